@@ -1,0 +1,48 @@
+"""What do you gain by combining word representations?
+
+Names load on first use, so that importing wordplus costs nothing.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from wordplus.errors import InputError, UnavailableError
+
+__version__ = "0.1.0"
+
+_MODULE_OF = {
+    "fetch": "storage.downloads",
+    "Corpus": "static.corpus",
+    "Tokenizer": "static.tokens",
+    "train": "static.training",
+    "train_cached": "static.training",
+    "Model": "static.model",
+    "load_model": "static.model",
+    "Space": "static.space",
+    "cosine": "static.space",
+    "unit": "static.space",
+    "load_vectors": "static.vector_files",
+    "pretrained": "static.pretrained",
+    "read_benchmark": "scoring.benchmark_files",
+    "evaluate": "scoring.evaluation",
+    "Result": "scoring.results",
+    "compare": "scoring.results",
+    "read_pairs": "contextual.pairs",
+    "write_submission": "contextual.pairs",
+    "Transformer": "contextual.transformer",
+    "StaticEncoder": "contextual.encoders",
+    "Ensemble": "contextual.systems",
+    "system": "contextual.catalogue",
+    "score_pairs": "scoring.context_scores",
+}
+__all__ = ["InputError", "UnavailableError", *_MODULE_OF]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'wordplus' has no attribute {name!r}")
+    return getattr(import_module(f"wordplus.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

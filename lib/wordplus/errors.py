@@ -1,0 +1,25 @@
+"""The two errors that a user is expected to meet."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, name or setting cannot be used. The message says which, and why."""
+
+
+class UnavailableError(InputError):
+    """A data set, model or package cannot be had here. The message says how to get it."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence offering the nearest known names, or nothing when none is near."""
+    nearest = difflib.get_close_matches(str(name).lower(), list(known), n=3, cutoff=0.7)
+    return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+
+
+def require_choice(what: str, name: object, choices: Iterable[str]) -> None:
+    known = list(choices)
+    if name not in known:
+        hint = suggestion(str(name), known)
+        raise InputError(f"Unknown {what} {name!r}.{hint} The choices are: {', '.join(known)}.")

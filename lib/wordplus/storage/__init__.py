@@ -1,0 +1,1 @@
+"""Paths, downloads, the cache, and reading tables."""

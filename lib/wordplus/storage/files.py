@@ -1,0 +1,154 @@
+"""Reading that explains its failures, and writing that is all or nothing."""
+
+import bz2
+import codecs
+import gzip
+import hashlib
+import io
+import json
+import lzma
+import os
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from wordplus.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True)
+class File:
+    """A file on disk, perhaps compressed, or one member of a zip archive."""
+
+    path: Path
+    member: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.member}" if self.member else str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        """The ending that tells the format: `.csv` for `a.CSV.gz`."""
+        name = PurePosixPath((self.member or self.path.name).lower())
+        return PurePosixPath(name.stem).suffix if name.suffix in _DECOMPRESSORS else name.suffix
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        decompress = _DECOMPRESSORS.get(PurePosixPath((self.member or self.path.name).lower()).suffix)
+        try:
+            with zipfile.ZipFile(self.path).open(self.member) if self.member else self.path.open("rb") as stream:
+                yield decompress(stream) if decompress else stream
+        except _DAMAGE as error:
+            raise InputError(f"{self}: cannot be read, or is damaged or cut short ({error}).") from error
+
+    @contextmanager
+    def text(self, encoding: str = "utf-8", newline: str | None = None) -> Iterator[IO[str]]:
+        try:
+            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+        except LookupError:
+            raise InputError(f"Unknown encoding {encoding!r}.") from None
+        try:
+            with self.binary() as stream:
+                yield io.TextIOWrapper(stream, encoding=codec, newline=newline)
+        except UnicodeError:
+            raise InputError(
+                f"{self}, line {self._first_undecodable_line(codec)}: not {encoding} text. Name the file's "
+                "encoding, as in encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
+            ) from None
+
+    def _first_undecodable_line(self, codec: str) -> int:
+        decoder, number = codecs.getincrementaldecoder(codec)(), 1
+        with self.binary() as stream:
+            try:
+                while piece := stream.readline(1 << 20):
+                    number += decoder.decode(piece).count("\n")
+            except UnicodeError:
+                pass
+        return number
+
+
+def existing(path: PathLike) -> Path:
+    found = Path(path).expanduser()
+    if not found.exists():
+        raise InputError(f"{found}: no such file or folder.")
+    return found
+
+
+def is_hidden(relative: PurePosixPath | Path) -> bool:
+    """What operating systems and editors leave beside a user's files."""
+    return any(part.startswith(".") or part in {"__MACOSX", "Thumbs.db", "desktop.ini"} for part in relative.parts)
+
+
+def members(path: Path) -> list[File]:
+    """The file itself, or the files in it if it is a zip archive. Nothing is ever extracted to disk."""
+    if path.suffix.lower() != ".zip":
+        return [File(path)]
+    with File(path).binary() as stream:
+        names = sorted(zipfile.ZipFile(stream).namelist())
+    return [File(path, name) for name in names if not name.endswith("/") and not is_hidden(PurePosixPath(name))]
+
+
+def single_file(path: PathLike) -> File:
+    found = members(existing(path))
+    if len(found) != 1:
+        raise InputError(f"{path}: holds {len(found)} files, where one was expected. Unzip the one you want.")
+    return found[0]
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def digest(value: object) -> str:
+    """A short, stable hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic(destination: PathLike) -> Iterator[Path]:
+    """A scratch path that becomes `destination`, file or folder, only if the block succeeds."""
+    final = Path(destination).expanduser().resolve()
+    final.parent.mkdir(parents=True, exist_ok=True)
+    scratch = final.with_name(f".partial-{uuid.uuid4().hex[:8]}-{final.name}")
+    try:
+        yield scratch
+        if scratch.is_dir() and final.is_dir():
+            # No portable call swaps two folders, so the old one is kept until the new one is in place.
+            previous = final.rename(scratch.with_name(scratch.name.replace("partial", "previous", 1)))
+            scratch.rename(final)
+            remove(previous)
+        else:
+            scratch.replace(final)
+    finally:
+        remove(scratch)
+
+
+def write_json(path: Path, value: object) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    with File(path).text() as stream:
+        try:
+            return json.load(stream)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None

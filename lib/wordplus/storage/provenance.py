@@ -1,0 +1,29 @@
+"""What a batch job used and what it could not run, noted for the run's manifest."""
+
+import json
+import os
+from pathlib import Path
+
+JOB_VARIABLE = "WORDPLUS_JOB"
+NOTES = "provenance.jsonl"
+
+
+def job_folder() -> Path | None:
+    """The folder of the batch job that this process works for, if any."""
+    folder = os.environ.get(JOB_VARIABLE)
+    return Path(folder) if folder else None
+
+
+def note(kind: str, name: object, value: object) -> None:
+    if folder := job_folder():
+        with (folder / NOTES).open("a", encoding="utf-8") as stream:
+            stream.write(json.dumps([kind, str(name), value]) + "\n")
+
+
+def read_notes(folder: Path) -> dict[str, dict[str, object]]:
+    notes: dict[str, dict[str, object]] = {}
+    if (folder / NOTES).exists():
+        for line in (folder / NOTES).read_text(encoding="utf-8").splitlines():
+            kind, name, value = json.loads(line)
+            notes.setdefault(kind, {})[name] = value
+    return notes
