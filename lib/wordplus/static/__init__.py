@@ -1,0 +1,1 @@
+"""Corpora, skip-gram training, vector spaces and their files."""

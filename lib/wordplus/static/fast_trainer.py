@@ -1,0 +1,104 @@
+"""Runs the kernel over a corpus: threads, the learning-rate schedule, and checkpoints."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordplus.static import kernel
+from wordplus.static.settings import Settings
+from wordplus.static.simd import LANES
+from wordplus.static.space import Matrix
+from wordplus.static.token_ids import TokenIds
+from wordplus.storage import cache, files, progress
+
+VERSION = 1  # part of cache keys: raise it when the kernel's results change
+NOISE_REUSE = 8
+_BLOCK = 1 << 15
+
+
+def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """word2vec's chance that subsampling keeps an occurrence of each word."""
+    if sample == 0:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / counts
+    return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio))
+
+
+def noise_tables(counts: NDArray[np.int64], exponent: float) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """The cumulative noise distribution, and where in it to start searching for each slice of [0, 1)."""
+    cumulative = np.cumsum(counts.astype(float) ** exponent)
+    cumulative /= cumulative[-1]
+    return cumulative, np.searchsorted(cumulative, np.arange(len(counts)) / len(counts)).astype(np.int32)
+
+
+def window_offsets(window: int, sides: str) -> NDArray[np.int64]:
+    signs = {"both": (-1, 1), "left": (-1,), "right": (1,)}[sides]
+    return np.array([sign * distance for distance in range(1, window + 1) for sign in signs], np.int64)
+
+
+def _aligned_zeros(rows: int, width: int) -> Matrix:
+    """Rows that start on cache lines, so that no vector load straddles two."""
+    flat = np.zeros(rows * width + LANES, np.float32)
+    skip = -flat.ctypes.data % 64 // 4
+    return flat[skip : skip + rows * width].reshape(rows, width)
+
+
+def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int) -> tuple[Matrix, Matrix]:
+    """The target and context matrices, with one row for each id in `vocabulary`."""
+    counts, width = ids.counts[vocabulary], -(-settings.dim // LANES) * LANES
+    row_of, keep = np.zeros(len(ids.counts), np.int32), np.zeros(len(ids.counts), np.float32)
+    row_of[vocabulary], keep[vocabulary] = np.arange(len(vocabulary)), keep_probabilities(counts, settings.sample)
+    cumulative, guide = noise_tables(counts, settings.noise_exponent)
+    offsets = window_offsets(settings.window, settings.sides)
+
+    target, context = _aligned_zeros(len(counts), width), _aligned_zeros(len(counts), width)
+    np.random.default_rng(settings.seed).random(dtype=np.float32, out=target)
+    target -= 0.5
+    target *= 2 / settings.dim
+    target[:, settings.dim :] = 0
+
+    starts = np.arange(0, ids.length, _BLOCK)
+    rates = np.linspace(settings.learning_rate, settings.final_learning_rate, settings.epochs * len(starts) + 1)
+
+    def run(turn: int, start: int) -> int:
+        block = ids.window(start, start + _BLOCK)
+        kernel.train_block(
+            target.ravel(), context.ravel(), width, block, row_of, keep, cumulative, guide, offsets,
+            settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], np.random.default_rng([settings.seed, 1, turn]),
+        )  # fmt: skip
+        return len(block)
+
+    checkpoint = cache.location("checkpoints", [VERSION, ids.digest, asdict(settings), workers])
+    with cache.locked(checkpoint), progress.bar("training", settings.epochs * ids.length, " tokens") as bar:
+        finished = _restore(checkpoint, target, context) if cache.is_intact(checkpoint) else 0
+        bar.n = bar.initial = bar.last_print_n = finished * ids.length
+        pool = ThreadPoolExecutor(workers)
+        try:
+            for epoch in range(finished, settings.epochs):
+                order = np.random.default_rng([settings.seed, 2, epoch]).permutation(starts).tolist()
+                for size in pool.map(run, range(epoch * len(starts), (epoch + 1) * len(starts)), order):
+                    bar.update(size)
+                if epoch + 1 < settings.epochs:
+                    cache.write(checkpoint, partial(_store, epochs=epoch + 1, target=target, context=context))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        files.remove(checkpoint)
+    return target[:, : settings.dim], context[:, : settings.dim]
+
+
+def _store(folder: Path, epochs: int, target: Matrix, context: Matrix) -> None:
+    files.write_json(folder / "epochs.json", epochs)
+    with (folder / "matrices").open("wb") as stream:
+        stream.write(target.data)
+        stream.write(context.data)
+
+
+def _restore(folder: Path, target: Matrix, context: Matrix) -> int:
+    with (folder / "matrices").open("rb") as stream:
+        stream.readinto(target.data)
+        stream.readinto(context.data)
+    return int(files.read_json(folder / "epochs.json"))

@@ -1,0 +1,70 @@
+"""Skip-gram's hyperparameters, their presets and their limits."""
+
+import math
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any
+
+from wordplus.errors import InputError, require_choice
+
+SIDES = ("both", "left", "right")
+
+# Lowest and highest value of each number.
+_RANGES: dict[str, tuple[float, float]] = {
+    "dim": (1, 10_000),
+    "window": (1, 1_000),
+    "epochs": (1, 10_000),
+    "min_count": (1, math.inf),
+    "negative": (1, 1_000),
+    "sample": (0, 0.999),
+    "learning_rate": (1e-9, 100),
+    "noise_exponent": (-2, 2),
+    "seed": (0, 2**32 - 1),
+}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    # What the paper states, and gensim's defaults for what it does not.
+    "paper": {},
+    # What the paper states, and the rest as in its first author's public trainer.
+    "author": {"window": 1, "sides": "left", "sample": 1e-4, "noise_exponent": 0.5, "learning_rate": 0.075},
+    # gensim's default skip-gram, at 300 dimensions.
+    "gensim": {"window": 5, "epochs": 5},
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    dim: int = 300
+    window: int = 2
+    epochs: int = 3
+    min_count: int = 5
+    negative: int = 5
+    sample: float = 1e-3
+    learning_rate: float = 0.025
+    noise_exponent: float = 0.75
+    sides: str = "both"  # "left": a word predicts only the words before it
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        require_choice("value for sides", self.sides, SIDES)
+        if self.negative == 0:
+            raise InputError("negative=0 turns negative sampling off, and without it words have no context vectors.")
+        for field in fields(self):
+            if field.name in _RANGES:
+                value, (low, high) = getattr(self, field.name), _RANGES[field.name]
+                kind, noun = (Integral, "a whole number") if field.type is int else (Real, "a number")
+                if isinstance(value, bool) or not isinstance(value, kind) or not low <= float(value) <= high:  # type: ignore[arg-type]
+                    raise InputError(f"{field.name} must be {noun} from {low:,} to {high:,}, not {value!r}.")
+                object.__setattr__(self, field.name, field.type(value))  # type: ignore[operator]
+
+    @classmethod
+    def resolve(cls, preset: str = "paper", **chosen: Any) -> "Settings":
+        """A preset with the settings given by name on top. None keeps the preset's value."""
+        require_choice("preset", preset, PRESETS)
+        for name in chosen:
+            require_choice("training setting", name, [field.name for field in fields(cls)])
+        return cls(**PRESETS[preset] | {name: value for name, value in chosen.items() if value is not None})
+
+    @property
+    def final_learning_rate(self) -> float:
+        return min(1e-4, self.learning_rate)  # where gensim's linear decay ends

@@ -1,0 +1,187 @@
+"""A vocabulary with one vector per word."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wordplus.errors import InputError, suggestion
+from wordplus.static.tokens import Tokenizer
+from wordplus.storage.files import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Matrix = NDArray[np.float32]
+
+MAX_NUMBERS = 10**10  # vocabulary × dimension: 40 GB as float32
+ROWS_AT_ONCE = 1 << 14
+
+
+class Lookup(Protocol):
+    """All that scoring and encoders ask of word vectors. Subword models meet it without a word list."""
+
+    tokenizer: Tokenizer
+
+    def lookup(self, words: Sequence[str]) -> Matrix:
+        """One row per word, all NaN for a word that has no vector."""
+
+
+class UnknownWordError(InputError, KeyError):
+    __str__ = InputError.__str__  # KeyError would put the message in quotes
+
+
+def require_size(rows: int, dim: int, name: object) -> None:
+    if rows * dim > MAX_NUMBERS:
+        raise InputError(f"{name}: {rows:,} words × {dim:,} dimensions is over the limit of {MAX_NUMBERS:,} numbers.")
+
+
+def norms(vectors: NDArray[Any]) -> NDArray[Any]:
+    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[Any]:
+    """Rows scaled to length 1. A zero row stays zero."""
+    lengths = norms(vectors)[..., None]
+    return np.asarray(vectors / np.where(lengths == 0, 1, lengths))
+
+
+def cosine(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float64]:
+    """Row by row. NaN where either side is unknown or zero."""
+    left, right = np.asarray(left, float), np.asarray(right, float)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(np.einsum("...i,...i->...", left, right) / (norms(left) * norms(right)))
+
+
+def fold(word: str) -> str:
+    return unicodedata.normalize("NFC", word.lower())
+
+
+class Vocabulary:
+    """Words in order, found by exact spelling first and otherwise in any letter case."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.words = list(words)
+        self.exact = {word: row for row, word in enumerate(self.words)}
+        if len(self.exact) < len(self.words):
+            repeated = next(word for row, word in enumerate(self.words) if self.exact[word] != row)
+            raise InputError(f"The word {repeated!r} occurs twice in the vocabulary.")
+
+    @cached_property
+    def folded(self) -> dict[str, int]:
+        """The first row for each spelling, ignoring case."""
+        return {fold(self.words[row]): row for row in reversed(range(len(self.words)))}
+
+    def find(self, word: str) -> int | None:
+        row = self.exact.get(word)
+        return self.folded.get(fold(word)) if row is None else row
+
+
+class Space:
+    """Word vectors. Every method that would change them returns a new space."""
+
+    def __init__(self, words: Iterable[str] | Vocabulary, vectors: ArrayLike, tokenizer: Tokenizer | None = None):
+        self._vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
+        self.vectors: Matrix = np.asarray(vectors, np.float32).view()
+        self.vectors.flags.writeable = False
+        self.tokenizer = tokenizer or Tokenizer()
+        if self.vectors.ndim != 2 or len(self.vectors) != len(self) or not self.vectors.size:
+            raise InputError(f"{len(self)} words need a matrix with as many rows, not one of shape {self.vectors.shape}.")
+        if not np.isfinite([self.vectors.min(), self.vectors.max()]).all():
+            word = self.words[int(np.argmin(np.isfinite(self.vectors).all(axis=1)))]
+            raise InputError(f"The vector of {word!r} holds a value that is not a finite number.")
+
+    @property
+    def words(self) -> list[str]:
+        return self._vocabulary.words
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __repr__(self) -> str:
+        return f"Space({len(self):,} words, {self.vectors.shape[1]} dimensions)"
+
+    def __contains__(self, word: str) -> bool:
+        return self._vocabulary.find(word) is not None
+
+    def __getitem__(self, word: str) -> Matrix:
+        return np.asarray(self.vectors[self.index(word)])
+
+    def __iter__(self) -> Any:
+        return iter(self.words)
+
+    def index(self, word: str) -> int:
+        row = self._vocabulary.find(word)
+        if row is None:
+            raise UnknownWordError(f"{word!r} is not in the vocabulary.{suggestion(word, self.words[:100_000])}")
+        return row
+
+    def lookup(self, words: Sequence[str]) -> Matrix:
+        rows = np.array([-1 if (row := self._vocabulary.find(word)) is None else row for word in words], int)
+        return np.where(rows[:, None] < 0, np.float32("nan"), self.vectors[rows])
+
+    @cached_property
+    def _norms(self) -> Matrix:
+        return norms(self.vectors)
+
+    def nearest(self, vector: ArrayLike, k: int = 10, exclude: Iterable[str] = ()) -> pd.Series:
+        """The k words with the highest cosine to a vector."""
+        import pandas as pd
+
+        scores = self.vectors @ unit(np.asarray(vector, np.float32)) / np.where(self._norms == 0, 1, self._norms)
+        scores[[self.index(word) for word in exclude if word in self]] = -np.inf
+        best = np.argsort(-scores, kind="stable")[: min(k, np.isfinite(scores).sum())]
+        return pd.Series(scores[best], pd.Index([self.words[row] for row in best], name="word"), float, "cosine")
+
+    def neighbours(self, word: str, k: int = 10) -> pd.Series:
+        return self.nearest(self[word], k, exclude=[word])
+
+    def analogy(self, a: str, b: str, c: str, k: int = 5) -> pd.Series:
+        """Answers to "a is to b as c is to what?"."""
+        return self.nearest(unit(self[b]) - unit(self[a]) + unit(self[c]), k, exclude=[a, b, c])
+
+    def _with(self, vectors: ArrayLike) -> Space:
+        return Space(self._vocabulary, vectors, self.tokenizer)
+
+    def subset(self, words: Iterable[str]) -> Space:
+        rows = [self.index(word) for word in words]
+        return Space([self.words[row] for row in rows], self.vectors[rows], self.tokenizer)
+
+    def centred(self) -> Space:
+        return self._with(self.vectors - self.vectors.mean(axis=0, dtype=float).astype(np.float32))
+
+    def components(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Singular values and right singular vectors (as rows), largest first, from the d×d Gram matrix."""
+        gram = np.zeros((self.vectors.shape[1],) * 2)
+        for start in range(0, len(self), ROWS_AT_ONCE):
+            block = self.vectors[start : start + ROWS_AT_ONCE].astype(float)
+            gram += block.T @ block
+        squares, directions = np.linalg.eigh(gram)
+        return np.sqrt(squares[::-1].clip(0)), directions.T[::-1]
+
+    def remove_pcs(self, k: int = 1, centre: bool = False) -> Space:
+        """v ← v − uuᵀv for the first k singular vectors. The paper does not centre first; `centre=True` does."""
+        if not (isinstance(k, int | np.integer) and 0 <= k < self.vectors.shape[1]):
+            raise InputError(f"Cannot remove {k!r} components from {self.vectors.shape[1]} dimensions.")
+        space = self.centred() if centre else self
+        directions = space.components()[1][:k].astype(np.float32)
+        remainder = (space.vectors @ directions.T) @ directions
+        return self._with(np.subtract(space.vectors, remainder, out=remainder))
+
+    def save(self, path: PathLike) -> None:
+        """word2vec's text format, or its binary one for `.bin`; or the Embedding Projector's for `.tsv`."""
+        from wordplus.static.vector_files import save_vectors
+
+        save_vectors(self, path)
+
+    def to_gensim(self) -> Any:
+        from gensim.models import KeyedVectors
+
+        keyed = KeyedVectors(self.vectors.shape[1])
+        keyed.add_vectors(self.words, self.vectors.copy())
+        return keyed

@@ -1,0 +1,91 @@
+"""From a corpus to a model."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordplus.errors import InputError, require_choice
+from wordplus.static import fast_trainer, gensim_trainer, token_ids
+from wordplus.static.corpus import Corpus
+from wordplus.static.model import Model, load_model
+from wordplus.static.settings import Settings
+from wordplus.static.space import require_size
+from wordplus.storage import cache, files, machine, provenance
+
+CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
+
+_TRAINERS = {"fast": fast_trainer.train, "gensim": gensim_trainer.train, "fasttext": gensim_trainer.train_fasttext}
+_DIVERGED_ENTRY = 100  # healthy entries stay below about 5
+
+
+class _Job:
+    """A checked request to train, with its corpus tokenised."""
+
+    def __init__(self, corpus: CorpusLike, preset: str, trainer: str, workers: int | None, chosen: dict[str, Any]):
+        require_choice("trainer", trainer, ["auto", *_TRAINERS])
+        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= 1024):
+            raise InputError(f"workers must be a whole number from 1 to 1,024, not {workers!r}.")
+        self.trainer = "fast" if trainer == "auto" else trainer
+        self.workers = workers or machine.threads()
+        self.settings = Settings.resolve(preset, **chosen)
+        self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self.ids = token_ids.encode(self.corpus)
+
+    def run(self) -> Model:
+        ids, settings, name = self.ids, self.settings, self.corpus.name
+        if ids.tokens == 0:
+            raise InputError(f"{name}: the corpus holds no words.")
+        vocabulary = np.argsort(-ids.counts, kind="stable")[: np.count_nonzero(ids.counts >= settings.min_count)]
+        if len(vocabulary) < 2:
+            raise InputError(
+                f"{name}: min_count={settings.min_count} leaves {len(vocabulary)} of the corpus's "
+                f"{np.count_nonzero(ids.counts):,} words, and training needs two. Lower min_count or add text."
+            )
+        require_size(len(vocabulary), settings.dim, name)
+        started = time.perf_counter()
+        target, context = _TRAINERS[self.trainer](ids, vocabulary, settings, self.workers)
+        seconds = time.perf_counter() - started
+        if not all(-_DIVERGED_ENTRY < matrix.min() and matrix.max() < _DIVERGED_ENTRY for matrix in (target, context)):
+            raise InputError(f"{name}: training diverged at learning_rate={settings.learning_rate}. Lower it.")
+        if not context.any():
+            raise InputError(
+                f"{name}: no two words met in a window, so nothing was learned. "
+                "Check that lines hold more than one word; for a tiny corpus, set sample=0."
+            )
+        recipe = asdict(settings) | {"corpus": name, "tokens": ids.tokens, "trainer": self.trainer}
+        recipe |= {"workers": self.workers, "seconds": round(seconds, 2)}
+        words = [ids.words[number] for number in vocabulary]
+        return Model(words, target, context, counts=ids.counts[vocabulary], tokenizer=self.corpus.tokenizer, recipe=recipe)
+
+
+def train(
+    corpus: CorpusLike, *, preset: str = "paper", trainer: str = "auto", workers: int | None = None, **settings: Any
+) -> Model:
+    """Train skip-gram with negative sampling, and keep both matrices.
+
+    Settings given by name override the preset's: dim, window, epochs, min_count, negative, sample,
+    learning_rate, noise_exponent, sides and seed. `trainer` is "fast" (which "auto" picks), "gensim",
+    or "fasttext" for gensim's subword model. With `workers=1`, one seed gives identical matrices.
+    """
+    return _Job(corpus, preset, trainer, workers, settings).run()
+
+
+def train_cached(
+    corpus: CorpusLike, *, preset: str = "paper", trainer: str = "auto", workers: int | None = None, **settings: Any
+) -> Model:
+    """As `train`, but the same tokens and settings are trained only once."""
+    job = _Job(corpus, preset, trainer, workers, settings)
+    # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
+    key = [fast_trainer.VERSION, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
+
+    def build(folder: Path) -> None:
+        job.run()._write(folder)
+
+    model = load_model(cache.folder("models", key, build))
+    model.tokenizer, model.recipe["corpus"] = job.corpus.tokenizer, job.corpus.name
+    provenance.note("trained", files.digest(key), model.recipe)
+    return model
