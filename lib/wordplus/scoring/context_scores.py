@@ -1,0 +1,30 @@
+"""The two official scores of SemEval-2020 Task 3."""
+
+import numpy as np
+import pandas as pd
+
+from wordplus.errors import InputError
+from wordplus.scoring.benchmark_files import pair_key
+from wordplus.scoring.results import Result
+
+
+def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Result]:
+    """ "subtask1" scores the change between contexts, and "subtask2" both contexts' similarities, pooled."""
+    if "sim1" not in pairs:
+        raise InputError("These pairs have no gold scores (columns sim1 and sim2), so there is nothing to score against.")
+    if len(predictions) != len(pairs):
+        raise InputError(f"There are {len(predictions)} predictions for {len(pairs)} pairs.")
+    rows = np.arange(len(pairs))
+    groups = pd.factorize(pd.Series(map(pair_key, pairs["word1"], pairs["word2"])))[0]
+
+    def items(predicted: str, gold: pd.Series) -> pd.DataFrame:
+        values = predictions[predicted].to_numpy(float)
+        return pd.DataFrame(
+            {"row": rows, "group": groups, "predicted": values, "gold": gold.to_numpy(float), "scored": ~np.isnan(values)}
+        )
+
+    both = [items(f"sim_context{k}", pairs[f"sim{k}"]).assign(context=k) for k in (1, 2)]
+    return {
+        "subtask1": Result("subtask 1", "uncentred Pearson", items("change", pairs["sim2"] - pairs["sim1"])),
+        "subtask2": Result("subtask 2", "harmonic mean", pd.concat(both, ignore_index=True)),
+    }

@@ -1,0 +1,113 @@
+"""Word vectors on a benchmark."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from wordplus.errors import InputError
+from wordplus.scoring import benchmarks
+from wordplus.scoring.benchmark_files import Benchmark
+from wordplus.scoring.results import Result
+from wordplus.static.space import Lookup, Matrix, Space, cosine, fold
+
+
+def evaluate(
+    space: Lookup,
+    benchmark: str | Benchmark,
+    *,
+    restrict_vocab: int | None = None,
+    vocabulary: Sequence[str] | None = None,
+    normalise: bool = True,
+) -> Result:
+    """Score word vectors. An item with an unknown word is left unscored, and counts against coverage.
+
+    restrict_vocab  use only the first so many words
+    vocabulary      use only these words, so that different models pick answers from one list
+    normalise       scale a, b and c to length 1 before b − a + c, as gensim does
+    """
+    benchmark = benchmarks.load(benchmark)
+    if not hasattr(space, "lookup"):
+        raise InputError(f"Cannot score a {type(space).__name__}. For a model, choose a view: model.view('sum').")
+    if vocabulary is not None:
+        space = as_space(space, vocabulary)
+    if not isinstance(space, Space) and (restrict_vocab is not None or benchmark.kind == "analogy"):
+        raise InputError("These vectors have no word list to search or cut. Give one with vocabulary=.")
+    if isinstance(space, Space) and restrict_vocab is not None:
+        if not isinstance(restrict_vocab, int | np.integer) or restrict_vocab < 1:
+            raise InputError(f"restrict_vocab must be a positive whole number, not {restrict_vocab!r}.")
+        space = Space(space.words[:restrict_vocab], space.vectors[:restrict_vocab], space.tokenizer)
+
+    items = benchmark.items
+    if benchmark.kind == "analogy":
+        from wordplus.scoring import analogies
+
+        assert isinstance(space, Space)
+        return Result(benchmark.name, benchmark.metric, analogies.answer(space, items, normalise))
+    if benchmark.kind == "choice":
+        return Result(benchmark.name, benchmark.metric, _choose(space, items))
+    if benchmark.kind == "similarity":
+        return evaluate_across(space, space, benchmark)
+    (left, known_left), (right, known_right) = (embed_sentences(space, items[column]) for column in "ab")
+    return _correlated(benchmark, items.assign(known=(known_left + known_right) / 2), cosine(left, right))
+
+
+def evaluate_across(first: Lookup, second: Lookup, benchmark: str | Benchmark) -> Result:
+    """Word similarity as the cosine between one word's vector in `first` and the other's in `second`."""
+    benchmark = benchmarks.load(benchmark)
+    if benchmark.kind != "similarity":
+        raise InputError(f"{benchmark.name} is not a word-similarity benchmark.")
+    items = benchmark.items
+    return _correlated(benchmark, items, cosine(_vectors(first, items["a"]), _vectors(second, items["b"])))
+
+
+def as_space(vectors: Lookup, words: Sequence[str]) -> Space:
+    """The words that have a vector, as a space of their own."""
+    words = list(dict.fromkeys(words))
+    found = vectors.lookup(words)
+    known = np.flatnonzero(~np.isnan(found[:, 0]))
+    if not len(known):
+        raise InputError(f"None of the {len(words):,} words in the vocabulary has a vector.")
+    return Space([words[row] for row in known], found[known], vectors.tokenizer)
+
+
+def shared_vocabulary(words: Sequence[str], others: Iterable[Lookup], size: int = 30_000) -> list[str]:
+    """Those of the first `size` words that all the other vectors know too."""
+    shared = list(words[:size])
+    for other in others:
+        shared = as_space(other, shared).words
+    return shared
+
+
+def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, Matrix]:
+    """Each sentence's sum of known word vectors, and the share of its tokens that were known."""
+    from scipy.sparse import csr_array
+
+    tokenised = [space.tokenizer(sentence) for sentence in sentences]
+    lengths = np.array([len(tokens) for tokens in tokenised])
+    columns, words = pd.factorize(np.array([token for tokens in tokenised for token in tokens], object))
+    counts = csr_array((np.ones(len(columns), np.float32), columns, [0, *lengths.cumsum()]), (len(lengths), len(words)))
+    vectors = space.lookup(list(words))
+    return counts @ np.nan_to_num(vectors), counts @ ~np.isnan(vectors[:, 0]) / lengths.clip(1)
+
+
+def _vectors(space: Lookup, words: Iterable[str]) -> Matrix:
+    """In a cased vocabulary, a benchmark's word means its most frequent spelling, as in gensim."""
+    if not isinstance(space, Space):
+        return space.lookup(list(words))
+    rows = space._vocabulary.folded
+    return space.lookup([space.words[rows[fold(word)]] if fold(word) in rows else word for word in words])
+
+
+def _correlated(benchmark: Benchmark, items: pd.DataFrame, predicted: np.ndarray) -> Result:
+    return Result(benchmark.name, benchmark.metric, items.assign(predicted=predicted, scored=~np.isnan(predicted)))
+
+
+def _choose(space: Lookup, items: pd.DataFrame) -> pd.DataFrame:
+    """Pick the choice whose offset is nearest to the stem's. A question needs all of its words."""
+    questions = [[(a, b), *choices] for a, b, choices in zip(items["a"], items["b"], items["choices"], strict=True)]
+    vectors = _vectors(space, [word for pairs in questions for pair in pairs for word in pair])
+    offsets = np.split(vectors[1::2] - vectors[::2], np.cumsum([len(pairs) for pairs in questions])[:-1])
+    scored = np.array([not np.isnan(rows).any() and rows[0].any() for rows in offsets])
+    answers = np.array([np.nan_to_num(cosine(rows[1:], rows[0])).argmax() for rows in offsets])
+    return items.assign(answer=np.where(scored, answers, -1), correct=scored & (answers == items["gold"]), scored=scored)
