@@ -1,0 +1,1 @@
+"""Words in context: pairs, encoders, features and ensembles."""

@@ -1,0 +1,114 @@
+"""ELMo in PyTorch, from the published options and HDF5 files. Needs the `elmo` extra."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import regex
+
+from wordplus.contextual.contexts import Context
+from wordplus.errors import InputError, UnavailableError
+from wordplus.static.space import Matrix
+from wordplus.storage import downloads, files, progress
+
+_SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _PADDING = range(256, 261)
+_TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}]+|\S")
+_BATCH = 32
+
+
+def words_with_targets(context: Context) -> tuple[list[str], list[list[int]]]:
+    """For models that read whole words: the text's words, and the positions of each target's."""
+    found = list(_TOKEN.finditer(context.text))
+    targets = [[k for k, m in enumerate(found) if m.start() < end and m.end() > start] for start, end in context.spans]
+    return [match[0] for match in found], targets
+
+
+class Elmo:
+    """All layers joined, as flair gives them. Without paths, the "original" model is downloaded."""
+
+    name = "ELMo"
+
+    def __init__(self, options: files.PathLike | None = None, weights: files.PathLike | None = None) -> None:
+        import torch
+
+        try:
+            import h5py
+        except ImportError:
+            raise UnavailableError("ELMo needs h5py: install wordplus with its `elmo` extra.") from None
+        if options is None or weights is None:
+            options, weights = downloads.fetch("elmo")
+        self._weights: dict[str, Any] = {}
+
+        def keep(name: str, item: Any) -> None:
+            if isinstance(item, h5py.Dataset):
+                self._weights[name] = torch.from_numpy(item[()]).float()
+
+        try:
+            described = files.read_json(files.existing(options))
+            self._cnn, self._lstm = described["char_cnn"], described["lstm"]
+            with h5py.File(files.existing(weights)) as stored:
+                stored.visititems(keep)
+        except (OSError, KeyError) as error:
+            raise InputError(f"{options} and {weights} are not ELMo's options and weights ({error}).") from error
+
+    def encode(self, contexts: Sequence[Context]) -> Matrix:
+        rows = []
+        with progress.bar(self.name, len(contexts), " contexts") as bar:
+            for start in range(0, len(contexts), _BATCH):
+                sentences, targets = zip(*map(words_with_targets, contexts[start : start + _BATCH]), strict=True)
+                for states, positions in zip(self.layers(sentences), targets, strict=True):
+                    rows += [states[:, found].mean(axis=1).ravel() for found in positions]
+                bar.update(len(sentences))
+        return np.array(rows)
+
+    def layers(self, sentences: Sequence[Sequence[str]]) -> list[Matrix]:
+        """For each sentence, (layers, words, 2 × projection). Every sentence starts from a zero state."""
+        import torch
+        from torch.nn.utils.rnn import pad_sequence
+
+        with torch.inference_mode():
+            inputs = [self._embed([[_SENTENCE_START], *(w.encode() for w in s), [_SENTENCE_END]]) for s in sentences]
+            forward = self._stack(0, pad_sequence(inputs))
+            backward = self._stack(1, pad_sequence([tokens.flip(0) for tokens in inputs]))
+            return [
+                torch.cat([forward[:, : len(tokens), i], backward[:, : len(tokens), i].flip(1)], 2)[:, 1:-1].numpy()
+                for i, tokens in enumerate(inputs)
+            ]
+
+    def _embed(self, tokens: Sequence[Sequence[int]]) -> Any:
+        """Character convolutions, highway layers and a projection: each token without its context."""
+        import torch
+
+        weights, width = self._weights, self._cnn["max_characters_per_token"]
+        ids = [[_WORD_START, *token[: width - 2], _WORD_END, *[_PADDING] * width][:width] for token in tokens]
+        characters = weights["char_embed"][torch.tensor(ids)].transpose(1, 2)
+        maps = [
+            torch.conv1d(characters, weights[f"CNN/W_cnn_{k}"][0].permute(2, 1, 0), weights[f"CNN/b_cnn_{k}"]).amax(2)
+            for k in range(len(self._cnn["filters"]))
+        ]
+        x = torch.cat(maps, 1)
+        x = x.tanh() if self._cnn["activation"] == "tanh" else x.relu()
+        for k in range(self._cnn["n_highway"]):
+            gate = (x @ weights[f"CNN_high_{k}/W_carry"] + weights[f"CNN_high_{k}/b_carry"]).sigmoid()
+            changed = (x @ weights[f"CNN_high_{k}/W_transform"] + weights[f"CNN_high_{k}/b_transform"]).relu()
+            x = gate * changed + (1 - gate) * x
+        return x @ weights["CNN_proj/W_proj"] + weights["CNN_proj/b_proj"]
+
+    def _stack(self, direction: int, inputs: Any) -> Any:
+        """One direction's LSTMs over (time, batch, d). Returns the input and each layer's output, stacked."""
+        import torch
+
+        layers, cell_clip, output_clip = [inputs], self._lstm["cell_clip"], self._lstm["proj_clip"]
+        for depth in range(self._lstm["n_layers"]):
+            prefix = f"RNN_{direction}/RNN/MultiRNNCell/Cell{depth}/LSTMCell/"
+            gates, bias, projection = (self._weights[prefix + name] for name in ("W_0", "B", "W_P_0"))
+            from_input, from_state = gates.split([inputs.shape[2], projection.shape[1]])
+            state, cell, outputs = torch.zeros_like(inputs[0]), torch.zeros(1), []
+            for driven in layers[-1] @ from_input + bias:
+                write, content, forget, read = (driven + state @ from_state).chunk(4, 1)
+                cell = ((forget + 1).sigmoid() * cell + write.sigmoid() * content.tanh()).clamp(-cell_clip, cell_clip)
+                state = ((read.sigmoid() * cell.tanh()) @ projection).clamp(-output_clip, output_clip)
+                outputs.append(state)
+            skip = layers[-1] if depth and self._lstm["use_skip_connections"] else 0
+            layers.append(torch.stack(outputs) + skip)
+        return torch.stack(layers)

@@ -1,0 +1,37 @@
+"""Flair's character language models. Needs the `flair` extra, in an environment of its own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordplus.contextual.contexts import Context
+from wordplus.contextual.elmo import words_with_targets
+from wordplus.errors import UnavailableError
+from wordplus.static.space import Matrix
+
+
+class Flair:
+    """One model, such as "hr-forward" or a file, or several stacked."""
+
+    def __init__(self, *models: str, allow_pickle: bool = False) -> None:
+        self.name = "Flair " + " + ".join(models)
+        try:
+            from flair.embeddings import FlairEmbeddings, StackedEmbeddings
+        except ImportError:
+            raise UnavailableError("Flair is not installed: install wordplus with its `flair` extra.") from None
+        if not allow_pickle:
+            raise UnavailableError("Flair's models are pickles, which can run code. To load them, pass allow_pickle=True.")
+        try:
+            self._stack = StackedEmbeddings([FlairEmbeddings(model) for model in models])
+        except (OSError, ValueError) as error:
+            raise UnavailableError(f"flair could not load or download {' and '.join(models)} ({error}).") from error
+
+    def encode(self, contexts: Sequence[Context]) -> Matrix:
+        from flair.data import Sentence
+
+        rows = []
+        for words, targets in map(words_with_targets, contexts):
+            sentence = Sentence(words)
+            self._stack.embed(sentence)
+            rows += [np.mean([sentence[k].embedding.cpu().numpy() for k in found], axis=0) for found in targets]
+        return np.array(rows)

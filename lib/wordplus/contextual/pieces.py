@@ -1,0 +1,59 @@
+"""From character offsets to a model's word pieces, and from those to batches."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from wordplus.contextual.contexts import Context
+from wordplus.errors import InputError
+
+_PADDING_STEP = 8
+_PIECES_PER_BATCH = 2048
+
+
+class Window(NamedTuple):
+    """One input to the model. `targets` gives the positions of the pieces for each row of the output."""
+
+    ids: list[int]
+    targets: dict[int, list[int]]
+
+
+def windows(tokenizer: Any, contexts: Sequence[Context], longest: int) -> Iterator[Window]:
+    """A context that is too long is cut to a window around its targets, or to one for each if they lie far apart."""
+    encoded = tokenizer([context.text for context in contexts], return_offsets_mapping=True, verbose=False)
+    row = 0
+    for i, context in enumerate(contexts):
+        ids, offsets = encoded["input_ids"][i], encoded["offset_mapping"][i]
+        body = [position for position, sequence in enumerate(encoded.sequence_ids(i)) if sequence is not None]
+        targets = {}
+        for (start, end), word in zip(context.spans, context.words, strict=True):
+            targets[row] = [k for k in body if offsets[k][0] < end and offsets[k][1] > start]
+            if not targets[row]:
+                raise InputError(f"The model's tokeniser drops the target {word!r:.40} altogether.")
+            row += 1
+        if len(ids) <= longest:
+            yield Window(ids, targets)
+            continue
+        opening, closing = ids[: body[0]], ids[body[-1] + 1 :]
+        room = longest - len(opening) - len(closing)
+        together = max(map(max, targets.values())) - min(map(min, targets.values())) < room
+        for group in [targets] if together else [{key: found[:room]} for key, found in targets.items()]:
+            middle = (min(map(min, group.values())) + max(map(max, group.values())) + 1) // 2
+            first = min(max(middle - room // 2, body[0]), body[-1] + 1 - room)
+            moved = {key: [k - first + len(opening) for k in found] for key, found in group.items()}
+            yield Window([*opening, *ids[first : first + room], *closing], moved)
+
+
+def batches(inputs: Sequence[Window], longest: int) -> Iterator[tuple[int, list[Window]]]:
+    """Windows of like length, with that length.
+
+    A window's padding depends on its own length alone, so its rounding errors do not depend on its company.
+    """
+
+    def padded(window: Window) -> int:
+        return min(-(-len(window.ids) // _PADDING_STEP) * _PADDING_STEP, longest)
+
+    for length, alike in groupby(sorted(inputs, key=padded), padded):
+        group, size = list(alike), max(1, _PIECES_PER_BATCH // length)
+        for start in range(0, len(group), size):
+            yield length, group[start : start + size]

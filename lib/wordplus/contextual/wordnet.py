@@ -1,0 +1,50 @@
+"""What WordNet says of two English words, over all their senses."""
+
+import warnings
+from functools import cache
+from typing import Any
+
+from wordplus.storage import downloads
+
+
+@cache
+def _reader() -> Any:
+    import nltk
+    from nltk.corpus import wordnet
+
+    (folder,) = downloads.fetch("wordnet")
+    nltk.data.path.insert(0, str(folder))
+    with warnings.catch_warnings(action="ignore"):  # about the multilingual add-on, which is not used
+        wordnet.ensure_loaded()
+    return wordnet
+
+
+@cache
+def senses(word: str) -> tuple[Any, ...]:
+    return tuple(_reader().synsets(word.lower().replace(" ", "_")))
+
+
+def are_synonyms(first: str, second: str) -> bool:
+    return not set(senses(first)).isdisjoint(senses(second))
+
+
+def are_antonyms(first: str, second: str) -> bool:
+    def opposites(word: str) -> set[Any]:
+        return {other.synset() for sense in senses(word) for lemma in sense.lemmas() for other in lemma.antonyms()}
+
+    return not (opposites(first).isdisjoint(senses(second)) and opposites(second).isdisjoint(senses(first)))
+
+
+@cache
+def _ancestors(word: str) -> dict[Any, int]:
+    steps: dict[Any, int] = {}
+    for sense in senses(word):
+        for ancestor, distance in sense.hypernym_distances():
+            steps[ancestor] = min(distance, steps.get(ancestor, distance))
+    return steps
+
+
+def path_similarity(first: str, second: str) -> float:
+    """1 / (1 + the fewest hypernym links between any two senses); 0 without a path."""
+    up, down = _ancestors(first), _ancestors(second)
+    return max((1 / (1 + up[shared] + down[shared]) for shared in up.keys() & down.keys()), default=0.0)

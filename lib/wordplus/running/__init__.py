@@ -1,0 +1,1 @@
+"""Plans, their reports, and the command line."""
