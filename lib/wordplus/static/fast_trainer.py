@@ -16,7 +16,7 @@ from wordplus.static.token_ids import TokenIds
 from wordplus.storage import cache, files, progress
 
 VERSION = 1  # part of cache keys: raise it when the kernel's results change
-NOISE_REUSE = 8
+NOISE_REUSE = 16
 _BLOCK = 1 << 15
 
 

@@ -37,7 +37,7 @@ def arguments(settings: Settings, workers: int) -> dict[str, Any]:
     return {
         "sg": 1, "hs": 0, "vector_size": settings.dim, "window": settings.window, "epochs": settings.epochs,
         "min_count": settings.min_count, "negative": settings.negative, "sample": settings.sample,
-        "alpha": settings.learning_rate, "min_alpha": settings.final_learning_rate,
+        "alpha": settings.learning_rate, "min_alpha": min(1e-4, settings.learning_rate),
         "ns_exponent": settings.noise_exponent, "seed": settings.seed, "workers": workers,
     }  # fmt: skip
 

@@ -67,4 +67,8 @@ class Settings:
 
     @property
     def final_learning_rate(self) -> float:
-        return min(1e-4, self.learning_rate)  # where gensim's linear decay ends
+        """Where the fast trainer's linear decay ends: half an epoch short of zero.
+
+        gensim's `corpus_file` mode ends there on two threads, and that mode is the measure of quality.
+        """
+        return self.learning_rate / (2 * self.epochs)

@@ -1,0 +1,59 @@
+"""Time and peak memory as the corpus grows. Each row runs in a process of its own, from a cold cache."""
+
+import multiprocessing
+import os
+import resource
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+
+import wordplus as wp
+from wordplus.storage import paths
+
+
+def peak_gigabytes():
+    status = Path("/proc/self/status")
+    if status.exists():  # ru_maxrss would include the parent's peak
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1e6
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+
+
+def alone(function, *arguments):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(function, arguments)
+
+
+def generate(path, tokens, vocabulary):
+    """Independent draws from Zipf's law, 100 words to a line."""
+    random = np.random.default_rng(0)
+    spellings = np.array([f"{rank:05x} " for rank in range(vocabulary)], "S6")
+    with path.open("wb") as stream:
+        for _ in range(tokens // 1_000_000):
+            ranks = ((vocabulary + 1) ** random.random(1_000_000)).astype(int) - 1
+            lines = spellings[ranks].view(np.uint8).reshape(-1, 600)
+            lines[:, -1] = ord("\n")
+            stream.write(lines.data)
+
+
+def one_epoch(source, max_tokens):
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["WORDPLUS_HOME"] = home
+        started = perf_counter()
+        model = wp.train(wp.Corpus(source, max_tokens=max_tokens, layout="lines"), epochs=1, workers=2)
+        seconds = {"training": model.recipe["seconds"], "whole": perf_counter() - started}
+    return {"tokens": model.recipe["tokens"], "words": len(model.words)} | seconds | {"peak GB": peak_gigabytes()}
+
+
+def measure():
+    wp.train("sample", dim=16, epochs=1)
+    wp.fetch("wikipedia")
+    rows = [{"corpus": "wikipedia"} | alone(one_epoch, paths.raw("wikipedia"), size) for size in (6_500_000, None)]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "generated.txt"
+        generate(path, 500_000_000, 1_000_000)
+        rows.append({"corpus": "generated"} | alone(one_epoch, path, None))
+    return pd.DataFrame(rows)
