@@ -16,7 +16,7 @@ def timed(function):
 
 
 def measure():
-    model = wp.train_cached(wp.Corpus("wikipedia", max_tokens=17_000_000), workers=1)
+    model = wp.train_cached(wp.Corpus("wikipedia", max_tokens=17_000_000))
     space = model.head(30_000).view("sum")
     keyed, questions = space.to_gensim(), str(paths.gensim_data("questions-words.txt"))
     wp.evaluate(space, "google", restrict_vocab=1000)  # loads the compiled loop

@@ -24,7 +24,7 @@ def _load(loader: Any, name: str, **options: Any) -> Any:
         except (OSError, ValueError) as error:
             failure = error
     raise UnavailableError(
-        f"Could not load the model {name}: {str(failure).splitlines()[0]} Get it from huggingface.co, or pass its "
+        f"Could not load the model {name} ({type(failure).__name__}). Get it from Hugging Face, or pass its "
         "folder. Weights that come only as pytorch_model.bin need allow_pickle=True."
     ) from failure
 
@@ -90,3 +90,8 @@ def resolve_precision(precision: str, device: str) -> str:
     else:
         native = device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
     return "bfloat16" if native else "float32"
+
+
+def gigaflops(name: str) -> float:
+    """Arithmetic per word piece in one pass: two operations for each of a block's 12·d² weights."""
+    return float(24 * config(name).num_hidden_layers * config(name).hidden_size ** 2 / 1e9)

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context, parse
 from wordplus.contextual.encoders import Encoder
+from wordplus.contextual.transformer import Transformer
 from wordplus.errors import InputError
 from wordplus.static.space import cosine, unit
 
@@ -42,6 +44,10 @@ class System:
     def similarities(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
         raise NotImplementedError
 
+    def gigaflops(self) -> float:
+        """The transformers' arithmetic per word piece."""
+        raise NotImplementedError
+
     def predict(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """sim_context1, sim_context2 and change for each row; NaN where a word has no vector."""
         return as_predictions(self.similarities(contexts_of(pairs)), pairs.index)
@@ -67,6 +73,9 @@ class Ensemble(System):
             raise InputError("An ensemble needs at least one part with a weight other than 0.")
         self.parts, self.normalise, self.note = list(parts), normalise, note
         self.name = name or " + ".join(f"{weight:g} × {encoder.name}" for weight, encoder in parts)
+
+    def gigaflops(self) -> float:
+        return sum(checkpoints.gigaflops(part.model) for _, part in self.parts if isinstance(part, Transformer))
 
     def similarities(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
         joined = []

@@ -48,3 +48,7 @@ def path_similarity(first: str, second: str) -> float:
     """1 / (1 + the fewest hypernym links between any two senses); 0 without a path."""
     up, down = _ancestors(first), _ancestors(second)
     return max((1 / (1 + up[shared] + down[shared]) for shared in up.keys() & down.keys()), default=0.0)
+
+
+def base_form(word: str) -> str:
+    return str(_reader().morphy(word.lower()) or word.lower())

@@ -2,7 +2,12 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from wordplus.errors import UnavailableError
+from wordplus.storage import paths
 
 JOB_VARIABLE = "WORDPLUS_JOB"
 NOTES = "provenance.jsonl"
@@ -27,3 +32,15 @@ def read_notes(folder: Path) -> dict[str, dict[str, object]]:
             kind, name, value = json.loads(line)
             notes.setdefault(kind, {})[name] = value
     return notes
+
+
+@contextmanager
+def optional(name: str) -> Iterator[list[str]]:
+    """Skip a block whose data or model cannot be had, and say so. The list then holds the reason."""
+    reasons: list[str] = []
+    try:
+        yield reasons
+    except UnavailableError as error:
+        reasons.append(str(error).replace(str(paths.home()), "$WORDPLUS_HOME"))
+        note("not run", name, reasons[0])
+        print(f"Not run: {name}. {reasons[0]}")

@@ -1,0 +1,72 @@
+"""A weighted sum of signals, with weights and statistics that were fitted once and stored."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordplus.contextual import checkpoints, signals
+from wordplus.contextual.contexts import Context
+from wordplus.contextual.standardising import Standardiser
+from wordplus.contextual.systems import System
+from wordplus.contextual.transformer import Transformer
+from wordplus.errors import InputError
+from wordplus.storage import files, paths
+from wordplus.storage.downloads import LANGUAGES
+
+FORMAT_VERSION = 1
+_ANY_LANGUAGE = "any"
+
+
+def _statistics_file(folder: Path, source: str, language: str) -> Path:
+    return folder / f"{source.replace(' ', '-')}.{language if language in LANGUAGES else _ANY_LANGUAGE}.npy"
+
+
+def store(folder: Path, recipes: dict[str, dict[str, Any]], precision: str = "auto") -> None:
+    """Write recipes, each an `intercept` with `weights` and `means` by signal, and the statistics they need."""
+    needed = {
+        (source, language)
+        for name, recipe in recipes.items()
+        for source in set(map(signals.source_of, recipe["weights"])) & set(signals.MODELS)
+        for language in (["en"] if name == "english" else [*LANGUAGES, _ANY_LANGUAGE])
+    }
+    with files.atomic(folder) as scratch:
+        files.write_json(scratch / "recipes.json", {"format": FORMAT_VERSION, "recipes": recipes})
+        for source, language in sorted(needed):
+            fitted = Standardiser.fit(Transformer(signals.MODELS[source], precision=precision), language)
+            fitted.save(_statistics_file(scratch, source, language))
+
+
+class Recipe(System):
+    """ "english", "multilingual" or "light", as notebook 11 chose them."""
+
+    def __init__(self, recipe: str, language: str, precision: str = "auto", folder: Path | None = None) -> None:
+        self.folder = folder or paths.bundled("data", "best")
+        stored = files.read_json(self.folder / "recipes.json")
+        if stored["format"] > FORMAT_VERSION:
+            raise InputError(f"{self.folder}: has format {stored['format']}, and needs a newer wordplus.")
+        self._recipe = stored["recipes"][recipe]
+        self.weights: dict[str, float] = self._recipe["weights"]
+        self.name, self.language, self.precision = f"{recipe} recipe", language, precision
+        if language not in LANGUAGES:
+            self.note = f"there is no data for {language!r}, so this is the {recipe} recipe, untested on that language"
+            warnings.warn(self.note, stacklevel=3)
+
+    def standardiser(self, source: str) -> Standardiser:
+        return Standardiser.load(_statistics_file(self.folder, source, self.language))
+
+    def similarities(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
+        measured = signals.measure(list(self.weights), contexts, self.standardiser, self.precision)
+        centred = (measured - self._recipe["means"]).fillna(0)  # an unknown word's signal says nothing either way
+        return np.asarray((self._recipe["intercept"] + centred.to_numpy() @ list(self.weights.values())).clip(0, 10))
+
+    def gigaflops(self) -> float:
+        passes = {
+            (signals.source_of(name), 2 if name.endswith(signals.SUBSTITUTES) else 1)
+            for name in self.weights
+            if signals.source_of(name) in signals.MODELS
+        }
+        return sum(count * checkpoints.gigaflops(signals.MODELS[source]) for source, count in passes)

@@ -1,0 +1,143 @@
+"""Systems by name, and every row of the JUSTMasters paper's Tables 2 to 6."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from wordplus.contextual.best import Recipe
+from wordplus.contextual.checkpoints import MULTILINGUAL_BERT
+from wordplus.contextual.elmo import Elmo
+from wordplus.contextual.encoders import Encoder, StaticEncoder
+from wordplus.contextual.features import Features
+from wordplus.contextual.flair_encoder import Flair
+from wordplus.contextual.systems import Ensemble, System
+from wordplus.contextual.transformer import Transformer
+from wordplus.errors import UnavailableError, require_choice
+from wordplus.static.pretrained import pretrained
+from wordplus.storage.downloads import LANGUAGES
+
+FIRST_WEIGHT, SECOND_WEIGHT = 0.7, 0.65
+_LAST_FOUR = (-1, -2, -3, -4)  # what flair joined by default, taking each word's first piece
+
+
+class Row(NamedTuple):
+    name: str
+    parts: dict[str, float]
+    published: tuple[float | None, float | None]  # the paper's figures for subtasks 1 and 2, for reference
+
+
+def _row(published: float, *parts: str) -> Row:
+    return Row(" + ".join(parts), dict.fromkeys(parts, 1.0), (None, published))
+
+
+def _justmasters(first: str, second: str, published: tuple[float, float], **more: float) -> Row:
+    return Row("JUSTMasters", {first: FIRST_WEIGHT, **more, second: SECOND_WEIGHT}, published)
+
+
+def _baseline(*published: float) -> Row:
+    return Row("baseline", {"baseline": 1}, (published[0], published[1]))
+
+
+ROWS = {
+    "en": [
+        _baseline(0.7125, 0.5731),
+        _justmasters("BERT large", "RoBERTa", (0.738, 0.725), features=FIRST_WEIGHT),
+        Row("BERT large + RoBERTa", {"BERT large": FIRST_WEIGHT, "RoBERTa": SECOND_WEIGHT}, (None, 0.71)),
+        _row(0.69, "BERT large"),
+        _row(0.56, "RoBERTa"),
+        _row(0.42, "ELMo"),
+    ],
+    "hr": [
+        _baseline(0.5872, 0.4024),
+        _justmasters("fastText", "fastText subwords", (0.440, 0.443)),
+        _row(0.532, "fastText"),
+        _row(0.301, "Flair forward", "Flair backward"),
+        _row(0.338, "multilingual BERT"),
+    ],
+    "sl": [
+        _baseline(0.6034, 0.5159),
+        _justmasters("fastText", "fastText subwords", (0.512, 0.44)),
+        _row(0.52, "fastText"),
+        _row(0.46, "Flair forward", "fastText"),
+        _row(0.52, "multilingual BERT"),
+    ],
+    "fi": [
+        _baseline(0.6712, 0.2894),
+        _justmasters("Finnish BERT", "fastText", (0.546, 0.68)),
+        _row(0.52, "fastText"),
+        _row(0.55, "Flair forward", "fastText"),
+        _row(0.58, "Finnish BERT"),
+        _row(0.59, "fastText", "Flair forward", "Finnish BERT"),
+    ],
+}
+
+
+def _original(part: str, language: str, precision: str, allow_pickle: bool) -> Encoder:
+    words = f"fasttext-{'crawl' if language == 'hr' else 'wiki'}-{language}"
+    builders: dict[str, Callable[[], Encoder]] = {
+        "baseline": lambda: Transformer(MULTILINGUAL_BERT, precision="float32"),
+        "BERT large": lambda: Transformer("google-bert/bert-large-uncased", precision=precision),
+        "RoBERTa": lambda: Transformer("FacebookAI/roberta-base", -1, "first", precision=precision),
+        "multilingual BERT": lambda: Transformer(MULTILINGUAL_BERT, _LAST_FOUR, "first", precision=precision),
+        "Finnish BERT": lambda: Transformer(
+            "TurkuNLP/bert-base-finnish-cased-v1", _LAST_FOUR, "first", precision=precision, allow_pickle=allow_pickle
+        ),
+        "features": Features,
+        "ELMo": Elmo,
+        "fastText": lambda: StaticEncoder(pretrained(words), part),
+        "fastText subwords": lambda: StaticEncoder(pretrained(f"fasttext-subword-{language}"), part),
+        "Flair forward": lambda: Flair(f"{language}-forward", allow_pickle=allow_pickle),
+        "Flair backward": lambda: Flair(f"{language}-backward", allow_pickle=allow_pickle),
+    }
+    encoder = builders[part]()
+    if isinstance(encoder, Transformer):
+        encoder._network()  # a model can list its configuration and still withhold its weights
+    return encoder
+
+
+def _stand_in(part: str, language: str, precision: str) -> tuple[str, Encoder] | None:
+    if part.startswith("fastText"):
+        return "spaCy's vectors", StaticEncoder(pretrained(f"spacy-{language}"), "spaCy's vectors")
+    if part == "Finnish BERT":
+        return "XLM-R base", Transformer("FacebookAI/xlm-roberta-base", _LAST_FOUR, "first", precision=precision)
+    # ELMo and Flair are shallow language models, so shallow layers take their place.
+    if part == "ELMo":
+        return "BERT base's layers 0 to 2", Transformer("google-bert/bert-base-uncased", (0, 1, 2), precision=precision)
+    if part.startswith("Flair"):
+        return "cased mBERT's layer 2", Transformer("google-bert/bert-base-multilingual-cased", 2, precision=precision)
+    return None
+
+
+def build(
+    row: Row, language: str, *, stand_ins: bool = False, precision: str = "auto", allow_pickle: bool = False
+) -> Ensemble:
+    """A row's system. With `stand_ins`, a part that cannot be had is replaced, and `note` says by what."""
+    parts: dict[str, tuple[float, Encoder]] = {}
+    replaced = []
+    for part, weight in row.parts.items():
+        try:
+            parts[part] = weight, _original(part, language, precision, allow_pickle)
+        except UnavailableError:
+            if not stand_ins or not (found := _stand_in(part, language, precision)):
+                raise
+            replaced.append(f"{found[0]} for {part}")
+            parts.setdefault(found[0], (weight, found[1]))
+    note = "; ".join(replaced) + (" (one model, so not an ensemble)" if len(parts) < len(row.parts) else "")
+    return Ensemble(list(parts.values()), name=f"stand-in for {row.name}" if note else row.name, note=note)
+
+
+def system(
+    name: str, language: str = "en", *, stand_ins: bool = False, precision: str = "auto", allow_pickle: bool = False
+) -> System:
+    """ "baseline" (the shared task's), "justmasters" (the paper's), "best", or "light" (which needs one model)."""
+    require_choice("system", name, ["baseline", "justmasters", "best", "light"])
+    if name == "baseline":
+        return build(ROWS["en"][0], language)
+    if name != "justmasters":
+        return Recipe(name if name == "light" else "english" if language == "en" else "multilingual", language, precision)
+    require_choice("language for JUSTMasters", language, LANGUAGES)
+    try:
+        return build(ROWS[language][1], language, stand_ins=stand_ins, precision=precision, allow_pickle=allow_pickle)
+    except UnavailableError as error:
+        if stand_ins or language == "en":
+            raise
+        raise UnavailableError(f"{error} Or pass stand_ins=True for a named substitute.") from error

@@ -1,0 +1,52 @@
+"""How far a masked language model would put the same words in the two targets' places."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordplus.contextual import checkpoints
+from wordplus.contextual.contexts import Context
+from wordplus.contextual.transformer import Transformer
+from wordplus.storage import cache
+
+_VERSION = 1
+_KEPT = 500  # substitutes per target
+
+
+def overlap(encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.float64]:
+    """The Bhattacharyya coefficient of the two distributions: 0 with no substitute in common, 1 if equal."""
+
+    def build(folder: Path) -> None:
+        np.save(folder / "overlap.npy", _overlap(encoder, contexts))
+
+    key = [_VERSION, checkpoints.revision(encoder.model), encoder.precision, list(contexts)]
+    return np.asarray(np.load(cache.folder("substitutes", key, build) / "overlap.npy"))
+
+
+def _overlap(encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.float64]:
+    import torch
+
+    mask, network = checkpoints.tokenizer(encoder.model).mask_token, encoder._network(with_head=True)
+    masked = [
+        Context(text[:start] + mask + text[end:], ((start, start + len(mask)),))
+        for text, spans in contexts
+        for start, end in spans
+    ]
+    roots: dict[int, dict[int, float]] = {}
+    for batch, tensors in encoder._batches(encoder._windows(masked)):
+        targets = [(row, found[-1]) for window in batch for row, found in window.targets.items()]
+        positions = [position for _, position in targets]
+
+        # Scoring the whole vocabulary at every position would cost more than the encoder itself.
+        def keep_masks(module: Any, inputs: Any, output: Any, at: list[int] = positions) -> None:
+            output.last_hidden_state = output.last_hidden_state[range(len(at)), at][:, None]
+
+        with network.base_model.register_forward_hook(keep_masks), torch.inference_mode():
+            best = network(**tensors).logits[:, 0].float().softmax(1).topk(_KEPT)
+        for (row, _), words, values in zip(targets, best.indices.tolist(), best.values.sqrt().tolist(), strict=True):
+            roots[row] = dict(zip(words, values, strict=True))
+    both = [(roots[row], roots[row + 1]) for row in range(0, len(masked), 2)]
+    return np.array([sum(value * second.get(word, 0) for word, value in first.items()) for first, second in both])

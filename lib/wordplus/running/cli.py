@@ -1,0 +1,133 @@
+"""The `wordplus` command."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from wordplus.errors import InputError
+from wordplus.storage import files, paths
+
+app = typer.Typer(
+    help="What do you gain by combining word representations?",
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None,
+)  # fmt: skip
+
+Only = Annotated[list[str] | None, typer.Option(help="Only this stage or notebook, such as 05.")]
+Jobs = Annotated[int, typer.Option(min=1, help="Jobs at a time, at most one per core. They share the cores.")]
+RunFolder = Annotated[Path, typer.Argument(help="A run folder.")]
+Results = Annotated[Path | None, typer.Option(help="The published tables, if not those that ship.")]
+
+
+def _exit_on(failures: list[dict[str, Any]]) -> None:
+    from wordplus.running.runs import describe_failure
+
+    for job in failures:
+        print(f"Failed: {job['title']}: {describe_failure(job)}", file=sys.stderr)
+    if failures:
+        raise typer.Exit(1)
+
+
+@app.command()
+def run(
+    plan: Annotated[str, typer.Argument(help="quick, own-corpus, study-static, study-context, or a YAML file.")] = "quick",
+    only: Only = None,
+    parameter: Annotated[list[str] | None, typer.Option("-p", "--parameter", help="NAME=VALUE")] = None,
+    out: Annotated[Path | None, typer.Option(help="The run folder. By default, one under runs/.")] = None,
+    jobs: Jobs = 1,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs with their rough cost, and stop.")] = False,
+) -> None:
+    """Execute a plan's notebooks, and write tables, figures and a report. A rerun does only what is missing."""
+    from wordplus.running import plans, preflight, runs
+
+    if malformed := [text for text in parameter or [] if "=" not in text]:
+        raise InputError(f"Write a parameter as -p NAME=VALUE, not {malformed[0]!r}.")
+    overrides = dict(text.split("=", 1) for text in parameter or [])
+    path = plans.find_plan(plan)
+    everything = plans.load(path, overrides)
+    chosen = plans.select(everything, only or [])
+    if dry_run:
+        costs = [preflight.estimate(job.values) for job in chosen]
+        print("minutes  memory GB  disk GB  job")
+        for job, cost in zip(chosen, costs, strict=True):
+            print(f"{cost.minutes:7.1f}  {cost.memory:9.1f}  {cost.disk:7.2f}  {job.title}")
+        minutes, memory, disk = zip(*costs, strict=True)
+        print(f"{sum(minutes):7.1f}  {max(memory):9.1f}  {sum(disk):7.2f}  {len(chosen)} jobs; rough, on one core, uncached")
+        return
+    out = out or Path("runs", path.stem + (f"-{files.digest(overrides)[:6]}" if overrides else ""))
+    failures = runs.run(path.stem, everything, chosen, out, jobs, scheduler)
+    print(f"Report: {out / 'report.html'}")
+    _exit_on(failures)
+
+
+@app.command()
+def fetch(names: Annotated[list[str], typer.Argument(help="Such as wikipedia, men, cosimlex or glove.")]) -> None:
+    """Download and verify data. The name `class` prepares all that the notebooks need to run offline."""
+    from wordplus.storage import downloads
+
+    for name in names:
+        if name == "class":
+            import wordplus as wp
+
+            wp.system("baseline").similarity("<strong>ready</strong> for <strong>class</strong>")
+            wp.evaluate(wp.train("sample", dim=16, epochs=1).view("sum"), "google")  # compiles both loops
+            print("class: the notebooks now run without a network")
+        else:
+            found = downloads.fetch(name)
+            print(f"{name}: {len(found)} in place under {paths.raw()}")
+
+
+@app.command()
+def init(folder: Path) -> None:
+    """Make an editable copy of the notebooks and plans."""
+    if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
+        raise InputError(f"{folder}: is not empty. Name a new folder.")
+    unwanted = shutil.ignore_patterns(".*", "exports", "runs")
+    shutil.copytree(paths.bundled("notebooks"), folder, ignore=unwanted, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    print(f"The notebooks are in {folder}. Open them with `jupyter lab`, or run `wordplus run` in that folder.")
+
+
+@app.command()
+def check(folder: RunFolder, results: Results = None) -> None:
+    """Compare a rerun of the study with the published tables. Exits with 1 if a score is out of tolerance."""
+    from wordplus.running import publishing
+
+    table = publishing.differences(folder, results or paths.bundled("data", "results"))
+    print(table.round(4).to_string(index=False))
+    print(f"Tolerance: {publishing.TOLERANCE}, or {publishing.SMALL_SAMPLE_TOLERANCE} under {publishing.SMALL_SAMPLE} items.")
+    if table["outside"].any():
+        raise typer.Exit(1)
+
+
+@app.command()
+def publish(folder: RunFolder, results: Results = None) -> None:
+    """Copy the tables of a run's finished stages to data/results/."""
+    from wordplus.running import publishing
+
+    print("Published:", ", ".join(publishing.publish(folder, results or paths.bundled("data", "results"))) or "nothing")
+
+
+@app.command()
+def refresh(only: Only = None, jobs: Jobs = 1) -> None:
+    """In a checkout: execute the notebooks in place, and redraw figures/."""
+    from wordplus.running import plans, publishing, runs
+
+    with tempfile.TemporaryDirectory() as scratch:
+        listing, out = Path(scratch, "all.yaml"), Path(scratch, "run")
+        files.write_json(listing, [str(path) for path in sorted(paths.bundled("notebooks").glob("*.ipynb"))])
+        chosen = plans.select(plans.load(listing), only or [])
+        failures = runs.run("notebooks", chosen, chosen, out, jobs)
+        publishing.refresh(out, [job for job in chosen if job.name not in {failed["name"] for failed in failures}])
+    _exit_on(failures)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,66 @@
+"""Several kinds of vectors on several benchmarks, over seeds, always on the items that all of them could score."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from wordplus.scoring import benchmarks as named
+from wordplus.scoring.evaluation import as_space, evaluate
+from wordplus.scoring.results import Result, compare, summarise
+from wordplus.static.space import Lookup
+from wordplus.storage import provenance
+
+MINUS = " \N{MINUS SIGN} "
+
+
+class Scoreboard:
+    """`vocabulary` lists the candidate answers to analogies, the same for all vectors."""
+
+    def __init__(self, benchmarks: Iterable[str] = (), vocabulary: Sequence[str] = ()) -> None:
+        self.vocabulary = vocabulary
+        self.benchmarks = []
+        self.results: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+        for name in benchmarks:
+            with provenance.optional(name):
+                self.benchmarks.append(named.load(name))
+
+    def add(self, view: str, vectors: Lookup) -> None:
+        """Score vectors on every benchmark. Each further call under one name is another seed."""
+        has_analogies = any(benchmark.kind == "analogy" for benchmark in self.benchmarks)
+        candidates = as_space(vectors, self.vocabulary) if has_analogies else vectors
+        for benchmark in self.benchmarks:
+            self.put(view, evaluate(candidates if benchmark.kind == "analogy" else vectors, benchmark))
+
+    def put(self, view: str, result: Result) -> None:
+        self.results[result.benchmark][view].append(result)
+
+    def shared(self, benchmark: str, view: str) -> list[Result]:
+        everything = [result for runs in self.results[benchmark].values() for result in runs]
+        scored = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
+        runs = self.results[benchmark][view]
+        return [Result(run.benchmark, run.metric, run.items.assign(scored=scored)) for run in runs]
+
+    def scores(self) -> pd.DataFrame:
+        """`own_n` is what the view could score by itself; `unknown_wrong` is its accuracy over all items."""
+        rows = []
+        for benchmark, views in self.results.items():
+            for view, runs in views.items():
+                row = {"benchmark": benchmark, "view": view} | summarise(self.shared(benchmark, view))
+                strict = [run.unknown_as_wrong().score if run.metric == "accuracy" else np.nan for run in runs]
+                rows.append(row | {"own_n": runs[0].n, "unknown_wrong": np.mean(strict)})
+        columns = ["benchmark", "view", "score", "low", "high", "n", "total", "seeds", "own_n", "unknown_wrong"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def contrasts(self, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
+        """First minus second, for each pair of views that were both scored."""
+        rows = [
+            {"benchmark": benchmark, "contrast": first + MINUS + second}
+            | compare(self.shared(benchmark, first), self.shared(benchmark, second)).row()
+            for first, second in dict.fromkeys(pairs)
+            for benchmark, views in self.results.items()
+            if first in views and second in views
+        ]
+        columns = ["benchmark", "contrast", "difference", "low", "high", "p", "n", "total", "seeds", "error", "df"]
+        return pd.DataFrame(rows, columns=columns)

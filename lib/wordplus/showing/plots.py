@@ -1,0 +1,124 @@
+"""The study's few kinds of figure. Importing this sets their style."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.ticker import EngFormatter, FuncFormatter, NullFormatter
+
+from wordplus.static.space import Space, unit
+from wordplus.storage import provenance
+
+_PALETTE = sns.color_palette("colorblind")
+_VIEWS = ("target", "context", "sum", "concat", "centred target", "target-pc", "normalised sum", "centred sum", "sum-pc")
+COLOURS = dict(zip(_VIEWS, (_PALETTE[i] for i in (0, 1, 2, 4, 9, 5, 8, 6, 3)), strict=True))
+_OTHER_COLOURS = ("#222222", "#882255", "#999933", "#332288", "#888888", "#44aa99")
+_MARKERS = "os^Dv<>Ph"
+
+# Without parse_math, a word such as $x^$ is drawn as it is written.
+sns.set_theme(style="whitegrid", font_scale=0.85, rc={"text.parse_math": False, "figure.constrained_layout.use": True})
+pd.set_option("display.precision", 3, "display.max_colwidth", 120, "display.width", 200, "display.max_columns", 30)
+pd.set_option("display.html.use_mathjax", False, "display.max_rows", 100)
+
+
+def show(name: str, title: str) -> None:
+    """Title and draw the current figure. A batch run also keeps it as a file."""
+    figure = plt.gcf()
+    figure.suptitle(textwrap.fill(title, int(10.5 * figure.get_figwidth())), fontweight="bold", fontsize=11)
+    if folder := provenance.job_folder():
+        (folder / "figures").mkdir(exist_ok=True)
+        figure.savefig(folder / "figures" / f"{name}.png", dpi=110, metadata={"Software": None})
+        provenance.note("figures", name, title)
+    plt.show()
+
+
+def _parts(table: pd.DataFrame, column: str | None) -> list[tuple[Any, pd.DataFrame]]:
+    return list(table.groupby(column, sort=False)) if column and len(table) else [("", table)]
+
+
+def _series(table: pd.DataFrame, panel: pd.DataFrame, hue: str | None) -> Iterator[tuple[int, dict[str, Any], pd.DataFrame]]:
+    """A panel's rows by hue. A view, or a contrast that starts with it, always has that view's colour."""
+    names = [name for name, _ in _parts(table, hue)]
+    views = [str(name).partition(" \N{MINUS SIGN} ")[0] for name in names]
+    for name, rows in _parts(panel, hue):
+        i = names.index(name)
+        fallback = _OTHER_COLOURS[i % len(_OTHER_COLOURS)]
+        colour = COLOURS.get(views[i], fallback) if views.count(views[i]) == 1 else fallback
+        yield i, {"color": colour, "marker": _MARKERS[i % len(_MARKERS)], "markersize": 4, "label": name}, rows
+
+
+def _legend(figure: Any) -> None:
+    entries = {label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    if entries:
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 4), frameon=False)
+
+
+def dots(
+    table: pd.DataFrame, y: str, label: str, hue: str | None = None, panels: str | None = None, reference: float = 0
+) -> Any:
+    """Each row's score or difference, with its interval."""
+    value, names = "difference" if "difference" in table else "score", list(dict.fromkeys(table[y]))
+    parts, hues = _parts(table, panels), len(_parts(table, hue))
+    size = max(7, 2 + 2.3 * len(parts)), 1.8 + len(names) * (0.16 + 0.1 * hues)
+    figure, axes = plt.subplots(1, len(parts), sharey=True, squeeze=False, figsize=size)
+    for one, (title, panel) in zip(axes[0], parts, strict=True):
+        one.axvline(reference, color="0.3", linewidth=1, linestyle="--")
+        for i, style, rows in _series(table, panel, hue):
+            heights = np.array([names.index(name) for name in rows[y]]) + 0.7 * (i - (hues - 1) / 2) / hues
+            one.hlines(heights, rows["low"], rows["high"], color=style["color"], linewidth=1.3)
+            one.plot(rows[value], heights, linestyle="", **style)
+        one.set(title=title, yticks=range(len(names)), yticklabels=names, ylim=(max(len(names), 1) - 0.5, -0.5))
+        one.set_xlabel(label)
+        one.locator_params(axis="x", nbins=4)
+    _legend(figure)
+    return axes[0]
+
+
+def curves(
+    table: pd.DataFrame, x: str, label: str, hue: str | None = None, panels: str | None = None,
+    log: bool = False, reference: float | None = 0,
+) -> Any:  # fmt: skip
+    """Scores or differences along `x`, with their intervals as bands."""
+    value, parts = "difference" if "difference" in table else "score", _parts(table, panels)
+    figure, axes = plt.subplots(1, len(parts), squeeze=False, figsize=(max(7, 2.8 * len(parts)), 3.6))
+    for one, (title, panel) in zip(axes[0], parts, strict=True):
+        if reference is not None:
+            one.axhline(reference, color="0.3", linewidth=1, linestyle="--")
+        for _, style, unordered in _series(table, panel, hue):
+            rows = unordered.sort_values(x)
+            one.plot(rows[x], rows[value], **style)
+            if "low" in rows:
+                one.fill_between(rows[x], rows["low"], rows["high"], color=style["color"], alpha=0.13, linewidth=0)
+        one.set(title=title, xlabel=x)
+        if log:
+            log_axis(one, "x")
+    axes[0, 0].set_ylabel(label)
+    _legend(figure)
+    return axes[0]
+
+
+def log_axis(axes: Any, which: str) -> None:
+    """Matplotlib's own labels for a log scale are formulas, which are turned off."""
+    axes.set(**{f"{which}scale": "log"})
+    axis = getattr(axes, f"{which}axis")
+    axis.set_major_formatter(FuncFormatter(lambda value, _: EngFormatter(sep="")(value) if value >= 1 else f"{value:g}"))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def word_map(space: Space, words: Sequence[str], axes: Any = None) -> Any:
+    """A few words on the first two principal components of their unit vectors."""
+    axes = axes or plt.subplots(figsize=(7, 4))[1]
+    vectors = unit(np.array([space[word] for word in words]))
+    left, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    points = (left * sizes)[:, :2]
+    points = points * np.where(points[0] < 0, -1, 1)  # signs are arbitrary; fixing them keeps the map from flipping
+    axes.scatter(*points.T, s=14, color="0.2")
+    for word, point in zip(words, points, strict=True):
+        axes.annotate(word, point, xytext=(3, 3), textcoords="offset points")
+    axes.set(xlabel="first component", ylabel="second component")
+    axes.margins(0.15)
+    return axes

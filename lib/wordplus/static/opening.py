@@ -1,0 +1,40 @@
+"""From a notebook's parameters to its models and probe words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from wordplus.errors import InputError
+from wordplus.static.corpus import Corpus
+from wordplus.static.model import BUNDLED, Model, load_model
+from wordplus.static.training import train_cached
+
+_READING = ("max_tokens", "shuffle", "tokenizer", "lowercase", "encoding", "column", "layout")
+
+
+def open_models(
+    model: str = BUNDLED, corpus: str | Sequence[str] | None = None, seeds: Sequence[int] = (1,), **options: Any
+) -> list[Model]:
+    """One model per seed, trained on `corpus` through the cache; without a corpus, the saved `model`.
+
+    `options` are those of `Corpus` and of `train`. None leaves one at its default.
+    """
+    given = {name: value for name, value in options.items() if value is not None}
+    if corpus is None:
+        if unused := [name for name, value in given.items() if (name, value) != ("preset", "paper")]:
+            raise InputError(f"{', '.join(unused)} cannot change the saved model {model}. Give a corpus to train on.")
+        return [load_model(model)]
+    if not seeds or len(set(seeds)) < len(seeds) or "seed" in given:
+        raise InputError(f"Give one or more different seeds, as a list under the name seeds, not {seeds!r}.")
+    text = Corpus(corpus, **{name: given.pop(name) for name in _READING if name in given})
+    return [train_cached(text, seed=seed, **given) for seed in seeds]
+
+
+def probe_words(model: Model, wanted: Sequence[str]) -> list[str]:
+    """The wanted words that the model knows. For each that it lacks, a fairly frequent word of its own."""
+    known = [word for word in wanted if model._vocabulary.find(word) is not None]
+    start = min(200, len(model.words) // 10)
+    spare = sorted(model.words[start : start + 100], key=lambda word: len(word) < 5 or word.isdigit())
+    chosen = known + [word for word in spare if word not in known][: len(wanted) - len(known)]
+    if missing := [word for word in wanted if word not in known]:
+        print(f"Not in the vocabulary: {', '.join(missing)}. Using: {', '.join(chosen)}.")
+    return chosen
