@@ -78,6 +78,11 @@ class Transformer:
                 cache.write(entry, lambda folder: [np.save(folder / f"{k}.npy", v) for k, v in pooled.items()])
             return np.array(np.load(stored, mmap_mode="r")[: depth + 1])
 
+    def ties_weights(self) -> bool:
+        """Whether the masked-word output layer is the input embedding matrix."""
+        network = self._network(with_head=True)
+        return bool(network.get_output_embeddings().weight.equal(network.get_input_embeddings().weight))
+
     def _network(self, with_head: bool = False) -> Any:
         return checkpoints.network(self.model, self.precision, self.device, self.allow_pickle, with_head)
 

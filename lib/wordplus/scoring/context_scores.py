@@ -5,7 +5,7 @@ import pandas as pd
 
 from wordplus.errors import InputError
 from wordplus.scoring.benchmark_files import pair_key
-from wordplus.scoring.results import Result
+from wordplus.scoring.results import Result, compare
 
 
 def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Result]:
@@ -28,3 +28,16 @@ def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Res
         "subtask1": Result("subtask 1", "uncentred Pearson", items("change", pairs["sim2"] - pairs["sim1"])),
         "subtask2": Result("subtask 2", "harmonic mean", pd.concat(both, ignore_index=True)),
     }
+
+
+def score_rows(predictions: pd.DataFrame, pairs: pd.DataFrame, **labels: object) -> list[dict[str, object]]:
+    """A table row for each subtask."""
+    return [labels | {"subtask": result.benchmark} | result.row() for result in score_pairs(predictions, pairs).values()]
+
+
+def contrast_rows(
+    predictions: pd.DataFrame, other: pd.DataFrame, pairs: pd.DataFrame, **labels: object
+) -> list[dict[str, object]]:
+    """A table row for each subtask: the paired difference between two systems."""
+    both = zip(score_pairs(predictions, pairs).values(), score_pairs(other, pairs).values(), strict=True)
+    return [labels | {"subtask": first.benchmark} | compare(first, second).row() for first, second in both]

@@ -1,0 +1,7 @@
+# Chooses the signals and weights of wp.system("best") without CoSimLex. `make best` copies them to data/best.
+- name: develop
+  notebook: 11_developing_best
+  parameters:
+    sets: [scws, wic]
+    sources: [mBERT, XLM-R large, MiniLM, BERT large, RoBERTa, MPNet, word2vec-PLUS, WordNet]
+    precision: auto

@@ -1,0 +1,28 @@
+# The JUSTMasters study, on all of CoSimLex. Each name is a stage, which runs and publishes by itself.
+
+- name: ensembles
+  notebook: 08_multilingual_ensembles
+  parameters:
+    pairs: cosimlex
+    systems: [baseline, justmasters, light, best]
+    rebuild: true
+    fit_to_gold: true
+    precision: auto
+  grid:
+    language: [en, hr, sl, fi]
+
+- name: layers-english
+  notebook: 07_words_in_context
+  parameters:
+    pairs: cosimlex
+    encoders: [google-bert/bert-large-uncased, FacebookAI/roberta-base]
+    precision: auto
+
+- name: layers
+  notebook: 07_words_in_context
+  parameters:
+    pairs: cosimlex
+    encoders: [google-bert/bert-base-multilingual-uncased, FacebookAI/xlm-roberta-large]
+    precision: auto
+  grid:
+    language: [en, hr, sl, fi]

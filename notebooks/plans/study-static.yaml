@@ -1,0 +1,126 @@
+# The word2vec-PLUS study. Each name is a stage, which runs and publishes by itself: --only NAME.
+# docs/protocol.md gives the rules, and data/claims.yaml the contrasts that decide the claims.
+
+- name: replicate
+  notebook: 06_when_summing_helps
+  parameters:
+    seeds: [1, 2, 3]
+    benchmarks: [google, u2+u4, stsb-1118, men, simlex999]
+  grid:
+    corpus: [classic, gutenberg, wikipedia, [wikipedia, gutenberg]]
+    preset: [paper, author]
+
+# The headline contrast again, without our trainer.
+- name: gensim
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    trainer: gensim
+    seeds: [1, 2, 3, 4, 5]
+    benchmarks: &four [google, u2+u4, stsb-1118, men]
+    views: &three [target, centred target, sum]
+
+- name: fasttext
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    trainer: fasttext
+    against: &paper {preset: paper}
+    benchmarks: *four
+    views: *three
+
+- name: windows
+  notebook: 06_when_summing_helps
+  parameters: &beside_the_paper
+    corpus: wikipedia
+    max_tokens: 17000000
+    seeds: [1, 2]
+    against: *paper
+    benchmarks: *four
+    views: *three
+  grid:
+    window: [1, 5, 10]
+
+- name: counts
+  notebook: 06_when_summing_helps
+  parameters: *beside_the_paper
+  grid:
+    min_count: [2, 20]
+
+# One setting at a time, from the paper's.
+- name: sweep
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    benchmarks: *four
+    views: *three
+  grid:
+    - sides: [both, left]
+    - sample: [1e-4, 1e-5]
+    - learning_rate: [0.0125, 0.075]
+    - epochs: [1, 9]
+    - dim: [50, 100]
+    - negative: [2, 11]
+
+# Nested random samples of articles, scored on what the smallest knows.
+- name: sizes
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    shuffle: 0
+    against: {max_tokens: 2000000}
+    benchmarks: [google, men, stsb-1118]
+    views: *three
+  grid:
+    max_tokens: [2000000, 4000000, 8000000, 16000000, 32000000, 64000000]
+
+- name: terms
+  notebook: 03_typical_vs_topical
+  parameters:
+    corpus: wikipedia
+    seeds: [1, 2, 3]
+    benchmarks: [wordsim353-sim, simlex999, bless-coord, bless-hyper, wordsim353-rel, men, bless-mero, bless-attri, bless-event]
+  grid:
+    preset: [paper, author]
+
+- name: geometry
+  notebook: 04_pc_removal
+  parameters:
+    corpus: wikipedia
+    benchmarks: [google, men, stsb-1118]
+  grid:
+    preset: [paper, author]
+
+- name: baselines
+  notebook: 05_benchmarks
+  parameters:
+    corpus: [wikipedia, gutenberg]
+    benchmarks: [google, sat, u2, u4, u2+u4, stsb-1118, stsb, sts2013, wordsim353, men, simlex999]
+    baselines: [glove, fasttext, spacy-en]
+    transformer: google-bert/bert-base-uncased
+
+- name: bats
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    benchmarks: [bats]
+    views: *three
+  grid:
+    preset: [paper, author]
+
+# Candidates for the recommended preset. They see development items only.
+- name: search
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    benchmarks: [google-dev, men-dev, stsb-dev]
+    views: &all [target, centred target, target-pc, sum, centred sum, normalised sum, concat, sum-pc]
+  grid:
+    - {window: [8], sample: [3e-5], learning_rate: [0.05], epochs: [8]}
+    - {window: [8], sample: [1e-5], learning_rate: [0.05], epochs: [11]}
+    - {window: [15], sample: [1e-5], learning_rate: [0.05], epochs: [6]}
+    - {window: [15], sample: [3e-5], learning_rate: [0.03], epochs: [5]}

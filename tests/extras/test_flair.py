@@ -1,0 +1,35 @@
+"""Run by `make test-all`, in an environment that has flair."""
+
+import numpy as np
+import pytest
+import torch
+from flair.data import Dictionary
+from flair.models import LanguageModel
+
+import wordplus as wp
+from wordplus.contextual.contexts import parse
+from wordplus.contextual.flair_encoder import Flair
+
+
+@pytest.fixture
+def models(tmp_path):
+    characters = Dictionary()
+    for character in "abcdefghijklmnopqrstuvwxyz \n":
+        characters.add_item(character)
+    torch.manual_seed(0)
+    for name in ("forward", "backward"):
+        LanguageModel(characters, name == "forward", hidden_size=8, nlayers=1, embedding_size=4).save(tmp_path / name)
+    return str(tmp_path / "forward"), str(tmp_path / "backward")
+
+
+def test_each_direction_sees_only_its_own_side(models):
+    forward, backward, stacked = (Flair(*chosen, allow_pickle=True) for chosen in (models[:1], models[1:], models))
+    one, other = ([parse(f"<strong>a</strong> <strong>b</strong> {end}")] for end in ("cat", "dog"))
+    np.testing.assert_allclose(forward.encode(one), forward.encode(other), atol=1e-6)
+    assert not np.allclose(backward.encode(one), backward.encode(other), atol=1e-4)
+    assert sorted(stacked.encode(one)[0]) == pytest.approx(sorted([*forward.encode(one)[0], *backward.encode(one)[0]]))
+
+
+def test_loading_needs_consent(models):
+    with pytest.raises(wp.InputError, match="allow_pickle"):
+        Flair(*models)

@@ -1,0 +1,159 @@
+"""Killed processes, full disks, damaged files, and downloads from a server on loopback."""
+
+import hashlib
+import resource
+import socket
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from helpers import wait_for
+
+import wordplus as wp
+from wordplus.static import kernel
+from wordplus.storage import downloads, paths
+
+BODY = b"0123456789" * 50_000
+SETTINGS = {"dim": 64, "sample": 0, "workers": 1, "epochs": 3}
+
+
+def python(script, **options):
+    return subprocess.Popen([sys.executable, "-c", f"import wordplus as wp\n{script}"], **options)
+
+
+@pytest.fixture
+def server(empty_home, monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(BODY)))
+            self.end_headers()
+            self.wfile.write(served.body)
+            served.requests += 1
+            served.may_close.wait(60)
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.body, served.requests, served.may_close = BODY, 0, threading.Event()
+        served.may_close.set()
+        url = f"http://127.0.0.1:{served.server_port}/a"
+        served.source = downloads.Source("toy/a.txt", f"sha256:{hashlib.sha256(BODY).hexdigest()}", url)
+        monkeypatch.setitem(downloads.catalogue(), "toy", [served.source])
+        threading.Thread(target=served.serve_forever, daemon=True).start()
+        yield served
+        served.may_close.set()
+        served.shutdown()
+
+
+def test_a_download_is_kept_and_a_damaged_one_replaced(server):
+    (path,) = wp.fetch("toy")
+    wp.fetch("toy")
+    assert (path.read_bytes(), server.requests) == (BODY, 1)
+    path.write_bytes(b"damaged")
+    assert wp.fetch("toy")[0].read_bytes() == BODY
+
+
+@pytest.mark.parametrize("body", [BODY[::-1], BODY[:1000]], ids=["wrong", "short"])
+def test_a_bad_download_leaves_nothing(server, body):
+    server.body = body
+    with pytest.raises(wp.UnavailableError, match="save it as toy/a.txt"):
+        wp.fetch("toy")
+    assert not list(paths.raw("toy").iterdir())
+
+
+def test_a_killed_download_is_swept_up(server):
+    server.body = BODY[:200_000]
+    server.may_close.clear()
+    child = python(f"from wordplus.storage.downloads import *\ncatalogue()['toy'] = [{server.source!r}]\nfetch('toy')")
+    wait_for(lambda: server.requests)
+    child.kill()
+    child.wait()
+    server.body = BODY
+    server.may_close.set()
+    assert wp.fetch("toy") == list(paths.raw("toy").iterdir())
+
+
+def test_without_a_network_a_fetch_says_where_the_file_goes(empty_home, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        source = downloads.Source("toy/a.txt", None, f"http://127.0.0.1:{deaf.getsockname()[1]}/a")
+        monkeypatch.setitem(downloads.catalogue(), "toy", [source])
+        with pytest.raises(wp.UnavailableError, match=f"save it as toy/a.txt in the folder {empty_home}"):
+            wp.fetch("toy")
+
+
+@pytest.fixture
+def corpus(write, two_topics):
+    return write("corpus.txt", "\n".join(two_topics))
+
+
+def killed_at(module, function, call):
+    """Code that makes a process kill itself at the nth call of a function."""
+    return (
+        f"import os, itertools, {module} as module\nreal, calls = module.{function}, itertools.count(1)\n"
+        f"module.{function} = lambda *a, **k: os.kill(os.getpid(), 9) if next(calls) == {call} else real(*a, **k)\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("where", "blocks_left"),
+    [(("numpy", "save", 1), 3), (("wordplus.static.kernel", "train_block", 3), 1), (("numpy", "save", 3), 3)],
+    ids=["tokenising", "training", "saving"],
+)
+def test_a_killed_run_resumes_to_the_same_model(corpus, empty_home, monkeypatch, where, blocks_left):
+    assert python(killed_at(*where) + f"wp.train_cached({str(corpus)!r}, **{SETTINGS})").wait() == -9
+    blocks, real = [], kernel.train_block
+    monkeypatch.setattr(kernel, "train_block", lambda *arguments: blocks.append(real(*arguments)))
+    resumed = wp.train_cached(corpus, **SETTINGS)
+    assert len(blocks) == blocks_left
+    np.testing.assert_array_equal(resumed.context, wp.train(corpus, **SETTINGS).context)
+    assert not list(empty_home.rglob(".partial-*"))
+
+
+def test_a_killed_encoding_is_done_again(empty_home):
+    script = "print(wp.system('baseline').predict(wp.read_pairs('examples-fi').head(4))['change'].count())"
+    assert python(killed_at("numpy", "save", 2) + script).wait() == -9
+    assert wp.system("baseline").predict(wp.read_pairs("examples-fi").head(4))["change"].count() == 4
+    assert not list(empty_home.rglob(".partial-*"))
+
+
+def test_a_full_disk_spares_earlier_results(tmp_path, mini, corpus, empty_home):
+    mini.head(5).save(tmp_path / "model")
+    mini.head(5).view("sum").save(tmp_path / "sum.vec")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    for attempt in (
+        lambda: mini.save(tmp_path / "model"),
+        lambda: mini.head(500).view("sum").save(tmp_path / "sum.vec"),
+        lambda: wp.train_cached(corpus, **SETTINGS),
+    ):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, limits[1]))  # a longer write fails, as on a full disk
+        try:
+            with pytest.raises(OSError):
+                attempt()
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert wp.load_model(tmp_path / "model").words == wp.load_vectors(tmp_path / "sum.vec").words == mini.words[:5]
+    assert len(wp.train_cached(corpus, **SETTINGS).words) == 40
+    assert not list(tmp_path.rglob(".partial-*"))
+
+
+def test_damaged_cache_entries_are_rebuilt(corpus, empty_home):
+    expected = np.array(wp.train_cached(corpus, **SETTINGS).target)
+    for path in [*empty_home.glob("cache/models/*/target.npy"), *empty_home.glob("cache/tokens/*/ids")]:
+        path.write_bytes(path.read_bytes()[:-400] + bytes(400))
+    np.testing.assert_array_equal(wp.train_cached(corpus, **SETTINGS).target, expected)
+
+
+def test_two_processes_train_one_model_once(corpus, empty_home, tmp_path):
+    script = (
+        "from wordplus.static.training import _Job\nreal = _Job.run\n"
+        f"_Job.run = lambda job: print('training') or real(job)\nwp.train_cached({str(corpus)!r}, dim=300, epochs=40)"
+    )
+    children = [python(script, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    assert sorted(child.communicate()[0] for child in children) == ["", "training\n"]
+    assert [child.returncode for child in children] == [0, 0]

@@ -1,0 +1,103 @@
+"""What nbval does not check: that outputs exist, that solutions run, and that the widgets answer."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from helpers import wait_for, wordplus
+
+from wordplus.storage import files, paths
+
+NOTEBOOKS = sorted(paths.bundled("notebooks").glob("*.ipynb"))
+EACH = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name[:2])
+
+
+@EACH
+def test_it_was_executed_in_order_and_holds_no_traces(path):
+    notebook = nbformat.read(path, 4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert not [output for cell in code for output in cell.outputs if output.get("name") == "stderr"]
+    assert set(notebook.metadata) == {"kernelspec", "language_info"}
+    assert not re.search(r"/home/|/root/|/tmp/|\.\./data", "".join(str(cell) for cell in nbformat.from_dict(notebook).cells if "image/png" not in str(cell)))
+
+
+def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path, empty_home, monkeypatch):
+    for path in NOTEBOOKS:
+        notebook = nbformat.read(path, 4)
+        prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        solutions = re.findall(r"<summary>Solution</summary>\s+```python\n(.*?)```", prose, re.DOTALL)
+        assert len(solutions) == prose.count("<summary>") >= (0 if path.name.startswith("00") else 2)
+        notebook.cells = [cell for cell in notebook.cells if "full-scale" not in cell.metadata.get("tags", [])]
+        notebook.cells += map(nbformat.v4.new_code_cell, solutions)
+        nbformat.write(notebook, tmp_path / path.name)
+    files.write_json(tmp_path / "all.yaml", [path.name for path in NOTEBOOKS])
+    online = wordplus("run", "all.yaml", "--jobs", 2, "--only", "07,08,09,11", cwd=tmp_path)
+    assert online.returncode == 0, online.stderr
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "no models"))
+    offline = wordplus("run", "all.yaml", "--jobs", 2, cwd=tmp_path)
+    assert offline.returncode == 0, offline.stderr
+    assert "Nothing was left out" in (tmp_path / "runs/all/report.html").read_text("utf-8")
+
+
+def test_plain_papermill_takes_a_corpus(tmp_path, write, two_topics):
+    corpus = write("corpus.txt", "\n".join(two_topics))
+    command = [sys.executable, "-m", "papermill", NOTEBOOKS[2], "out.ipynb", "-p", "corpus", corpus]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert "Model(40 words, 300 dimensions)" in (tmp_path / "out.ipynb").read_text("utf-8")
+
+
+@pytest.fixture
+def lab(tmp_path):
+    shutil.copy(paths.bundled("notebooks", "09_playground.ipynb"), tmp_path)
+    folders = dict.fromkeys(["JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR"], str(tmp_path / "jupyter"))
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--ip=127.0.0.1", "--expose-app-in-browser"]
+    command += ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    command += ["--allow-root"] * (os.geteuid() == 0)
+    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | folders, stderr=subprocess.DEVNULL) as server:
+        try:
+            (described,) = wait_for(lambda: [p for p in tmp_path.glob("jupyter/jpserver-*.json") if p.stat().st_size])
+            details = files.read_json(described)
+            yield f"{details['url']}lab/tree/09_playground.ipynb?token={details['token']}"
+        finally:
+            server.terminate()
+
+
+def test_the_widgets_answer_in_jupyterlab(page, lab, mini):
+    from playwright.sync_api import expect
+
+    def shows(widget, text):
+        expect(widgets.nth(widget).locator(".widget-output")).to_contain_text(text, timeout=120_000)
+
+    def enter(widget, box, text):
+        widgets.nth(widget).locator("input[type=text]").nth(box).fill(text)
+        page.keyboard.press("Enter")
+
+    page.goto(lab)
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'", timeout=120_000)
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    widgets = page.locator(".widget-vbox")
+    expect(widgets).to_have_count(3, timeout=120_000)
+
+    enter(0, 0, "volcano")
+    shows(0, mini.neighbours("volcano", among="context").index[0])
+    enter(0, 0, "guitarr")
+    shows(0, "Did you mean 'guitar'")
+
+    widgets.nth(1).locator(".widget-readout").fill("1")
+    page.keyboard.press("Enter")
+    shows(1, ", ".join(mini.view("context").neighbours("yale", 8).index))
+    widgets.nth(1).locator("input[type=checkbox]").check()
+    shows(1, ", ".join(mini.view("context").remove_pcs(1).neighbours("yale", 8).index))
+
+    widgets.nth(2).locator("select").select_option("fi")
+    shows(2, "2: kuusi, mänty")
+    enter(2, 0, "ei tähtiä")
+    shows(2, "Put stars around exactly two words")
+    assert "Traceback" not in page.content()
+    page.goto("about:blank")

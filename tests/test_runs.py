@@ -1,0 +1,147 @@
+import json
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import WORDPLUS, notebook, wait_for, wordplus
+from nbformat import v4
+
+from wordplus.storage import machine, tables
+
+WORD = "<script>document.title='ran'</script> $x^$"
+TOY = """
+import os, pathlib, time
+import pandas as pd
+from wordplus.showing import outputs, plots
+
+pathlib.Path(f"started-{x}-{os.getpid()}").write_text(os.environ["OMP_NUM_THREADS"])
+while pathlib.Path("hold").exists():
+    time.sleep(0.05)
+assert not pathlib.Path(f"break-{x}").exists(), "asked to break"
+table = outputs.record("scores", pd.DataFrame({"view": [word, "=1+1"], "score": x / 10, "low": 0, "high": 1}))
+outputs.finding(f"{word} gave {x}")
+plots.dots(table, "view", "score")
+plots.show("toy", word)
+table
+"""
+
+
+@pytest.fixture(scope="module")
+def plan(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plan {x}")
+    notebook(folder / "toy.ipynb", 'x = 0\nword = "a"', v4.new_markdown_cell(r"So $a_1 + b_1$: $$\frac{1}{2}$$"), TOY)
+    (folder / "toy.yaml").write_text(json.dumps([{"notebook": "toy", "parameters": {"word": WORD}, "grid": {"x": [1, 2, 3]}}]))
+    return folder / "toy.yaml"
+
+
+@pytest.fixture(scope="module")
+def finished(plan):
+    """A run in which one job failed at first, with both attempts' output."""
+    (plan.parent / "break-2").touch()
+    first = wordplus("run", plan, "--jobs", 2, cwd=plan.parent)
+    threads = {path.read_text() for path in plan.parent.glob("started-*")}
+    (plan.parent / "break-2").unlink()
+    return plan.parent / "runs" / "toy", first, wordplus("run", plan, cwd=plan.parent), threads
+
+
+def test_a_failure_is_named_and_a_rerun_does_only_that(plan, finished):
+    out, first, second, threads = finished
+    assert first.returncode == 1 and "toy x=2: toy.ipynb, cell 3: AssertionError: asked to break" in first.stderr
+    assert threads == {str(max(1, machine.threads() // 2))}
+    assert second.returncode == 0 and "1 to run, 2 already done" in second.stdout
+    assert sorted(path.name[8] for path in plan.parent.glob("started-*")) == list("1223")
+    gathered = tables.read_csv(out / "tables" / "scores.csv")
+    assert gathered.query("view == '=1+1'")[["x", "score"]].to_numpy().tolist() == [[1, 0.1], [2, 0.2], [3, 0.3]]
+
+
+def test_the_report_opens_offline_with_formulas_and_plain_words(finished, page):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url.split(":")[0]))
+    page.goto((finished[0] / "report.html").as_uri())
+    page.locator("summary").first.click()
+    assert set(requests) <= {"file", "data"} and page.locator("script").count() == 0
+    assert page.locator("h2").all_inner_texts() == ["Findings", "Notebooks", "Manifest", "Not run"]
+    assert page.locator("li").first.inner_text() == f"{WORD} gave 1"
+    above, below = (page.locator("mfrac > *").nth(k).bounding_box() for k in (0, 1))
+    assert above["y"] < below["y"] and page.locator("msub").count() == 6
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
+
+
+def test_publishing_and_checking_a_rerun(finished, tmp_path):
+    assert wordplus("publish", finished[0], "--results", tmp_path).stdout == "Published: toy\n"
+    path = tmp_path / "toy" / "scores.csv"
+    original = tables.read_csv(path)
+    for shift, status in [(0.01, 0), (0.03, 1)]:
+        tables.write_csv(original.assign(score=original["score"] + shift), path)
+        assert wordplus("check", finished[0], "--results", tmp_path).returncode == status
+
+
+def test_a_run_never_replaces_other_files(plan, write):
+    mine = write("out/figures/mine.png", "mine")
+    assert wordplus("run", plan, "--out", mine.parent.parent).returncode == 2 and mine.exists()
+
+
+def kernels(folder):
+    return [int(path.name.split("-")[2]) for path in folder.glob("started-*")]
+
+
+def is_gone(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_stopping_a_run_leaves_no_kernels(plan, tmp_path, how):
+    (tmp_path / "hold").touch()
+    # A shell starts background jobs with SIGINT ignored, and children inherit that.
+    run = subprocess.Popen([*WORDPLUS, "run", plan], cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    (kernel,) = wait_for(lambda: kernels(tmp_path))
+    run.send_signal(how)
+    assert run.wait(60) != 0
+    wait_for(lambda: is_gone(kernel))
+    assert kernels(tmp_path) == [kernel]
+
+
+def test_dask_gives_the_local_results_although_a_worker_dies(plan, finished, tmp_path):
+    def start(*arguments):
+        process = stack.enter_context(subprocess.Popen(arguments, cwd=tmp_path, stderr=subprocess.DEVNULL))
+        stack.callback(process.kill)
+        return process
+
+    dask, where = Path(sys.executable).with_name("dask"), tmp_path / "scheduler.json"
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    (tmp_path / "hold").touch()
+    with ExitStack() as stack:
+        start(dask, "scheduler", *loopback, "--port", "0", "--scheduler-file", where)
+        address = json.loads(wait_for(lambda: where.exists() and where.read_text()))["address"]
+        workers = [start(dask, "worker", address, *loopback, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        run = start(*WORDPLUS, "run", plan, "--scheduler", address)
+        wait_for(lambda: len(kernels(tmp_path)) == 2)
+        (orphan,) = set(kernels(tmp_path)) & {child.pid for child in psutil.Process(workers[0].pid).children(True)}
+        workers[0].kill()
+        wait_for(lambda: is_gone(orphan))
+        (tmp_path / "hold").unlink()
+        assert run.wait(300) == 0
+    assert (tmp_path / "runs/toy/tables/scores.csv").read_bytes() == (finished[0] / "tables/scores.csv").read_bytes()
+
+
+def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
+    from wordplus.storage import paths
+
+    russian = paths.gensim_data("crime-and-punishment.txt").read_text(encoding="utf-8")
+    corpus = write("мой текст.txt", (russian * 20).encode("cp1251", "ignore"))
+    pairs = write("pairs.csv", "он;она;8,5\nи;в;2\nне;что;1\nон;его;7\nбыл;было;9\nкошка;мышь;5\n")
+    parameters = [f"corpus={corpus.name}", "encoding=cp1251", f"benchmarks=similarity:{pairs}", "dim=16", "sample=0", "seeds=1,2"]
+    done = wordplus("run", "own-corpus", "--out", "out", *(part for one in parameters for part in ("-p", one)), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    scores, report = tables.read_csv(tmp_path / "out/tables/scores.csv"), (tmp_path / "out/report.html").read_text("utf-8")
+    assert set(scores["benchmark"]) == {"pairs.csv", "stability"} and scores["view"].nunique() == 8
+    assert scores.query("benchmark == 'pairs.csv'")["n"].between(3, 5).all()
+    assert "Methods. We trained" in report and "Not in the vocabulary: king" in report and "At full scale" not in report
+    (exported,) = tmp_path.glob("out/jobs/*/exports/sum.vec")
+    assert "\nон " in exported.read_text("utf-8")

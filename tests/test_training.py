@@ -1,0 +1,116 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import wordplus as wp
+from wordplus.static import fast_trainer, kernel
+
+SMALL = {"dim": 20, "sample": 0, "min_count": 1, "workers": 1}
+BOTH = pytest.mark.parametrize("trainer", ["fast", "gensim"])
+
+
+def test_the_kernels_step_is_the_gradient_of_the_loss():
+    import torch
+
+    random, width, rate = np.random.default_rng(0), 48, 0.1
+    target, context = (random.normal(0, 0.3, (8, width)).astype(np.float32) for _ in range(2))
+    t, c = (torch.tensor(matrix, requires_grad=True) for matrix in (target, context))
+    rows = [3, 0, 1, 5, 6, 7]
+    loss = -torch.nn.functional.logsigmoid(torch.tensor([1, -1, -1, -1, -1, -1]) * (c[rows] @ t[2])).sum()
+    loss.backward()
+    offsets, rates = tuple(row * width for row in rows), (np.float32(rate),) * 6
+    kernel.step(target.ravel(), context.ravel(), width, 2 * width, offsets, rates, np.float32(1))
+    np.testing.assert_allclose(target, (t - rate * t.grad).detach(), atol=1e-4)
+    np.testing.assert_allclose(context, (c - rate * c.grad).detach(), atol=1e-4)
+
+
+def test_noise_follows_its_distribution():
+    counts, noise = np.array([1000, 300, 50, 7, 1]), np.empty(50_000, np.int64)
+    kernel.draw_noise(noise, *fast_trainer.noise_tables(counts, 0.75), 0.3)
+    np.testing.assert_allclose(np.bincount(noise) / len(noise), counts**0.75 / np.sum(counts**0.75), atol=2e-4)
+
+
+def test_subsampling_equals_gensims():
+    from gensim.models import Word2Vec
+
+    peer = Word2Vec(min_count=1, sample=0.01)
+    peer.build_vocab_from_freq({"a": 9000, "b": 900, "c": 100})
+    theirs = [peer.wv.get_vecattr(word, "sample_int") / 2**32 for word in "abc"]
+    np.testing.assert_allclose(fast_trainer.keep_probabilities(np.array([9000, 900, 100]), 0.01), theirs, atol=1e-6)
+
+
+@pytest.mark.parametrize("negative", [2, 5, 13])
+def test_both_trainers_learn_the_same_dot_products(two_topics, negative):
+    corpus, products = wp.Corpus.from_texts(two_topics), []
+    for trainer in ("fast", "gensim"):
+        model = wp.train(corpus, trainer=trainer, negative=negative, **SMALL)
+        same = np.equal.outer(*[[word[0] for word in model.words]] * 2)
+        products.append((model.target @ model.context.T)[same].mean())
+        assert all(word[0] == "a" for word in model.neighbours("a0").index)
+    # At its optimum, skip-gram's dot product is PMI − log k, and words of one topic have a PMI of log 2.
+    np.testing.assert_allclose(products, np.log(2 / negative), atol=0.2)
+
+
+@BOTH
+def test_one_worker_and_one_seed_repeat_exactly(two_topics, trainer):
+    one, again, other = (wp.train(wp.Corpus.from_texts(two_topics), trainer=trainer, seed=s, **SMALL) for s in (1, 1, 2))
+    assert np.array_equal(one.target, again.target) and np.array_equal(one.context, again.context)
+    assert not np.array_equal(one.target, other.target)
+
+
+def test_a_one_sided_window_sees_only_that_side():
+    corpus = wp.Corpus.from_texts(["a b c", "d e f"] * 500)
+    for sides, expected in [("left", "a"), ("right", "c")]:
+        model = wp.train(corpus, window=1, sides=sides, **SMALL)
+        assert model.words[np.argmax(model.context @ model.view("target")["b"])] == expected
+
+
+@BOTH
+def test_the_end_of_a_long_line_is_trained(write, trainer):
+    path = write("line.txt", " ".join(f"w{i % 50}" for i in range(10_000)) + " x y" * 500)
+    model = wp.train(path, trainer=trainer, **SMALL)
+    assert min(np.linalg.norm(model.view("target")[word]) for word in "xy") > 0.5  # they start near 0.13
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ("", {}, "no words"),
+        ("a b c", {}, "min_count=5 leaves 0"),
+        ("a b", {"negative": 0}, "negative=0"),
+        ("a b", {"windw": 3}, "Did you mean 'window'"),
+        ("a b", {"dim": 2.5}, "whole number"),
+        ("a b " * 9, {"sides": "left", "trainer": "gensim"}, "one-sided"),
+    ],
+)
+def test_hopeless_requests_are_refused(write, text, settings, message):
+    with pytest.raises(wp.InputError, match=message):
+        wp.train(write("a.txt", text), **settings)
+
+
+@BOTH
+def test_a_diverged_run_is_never_cached(two_topics, empty_home, trainer):
+    with pytest.raises(wp.InputError, match="diverged"):
+        wp.train_cached(wp.Corpus.from_texts(two_topics), learning_rate=50, trainer=trainer, **SMALL)
+    assert not list(empty_home.glob("cache/models/*/target.npy"))
+
+
+def test_named_settings_override_a_preset(two_topics):
+    recipe = wp.train(wp.Corpus.from_texts(two_topics), preset="author", **SMALL).recipe
+    assert (recipe["sides"], recipe["noise_exponent"], recipe["sample"], recipe["dim"]) == ("left", 0.5, 0, 20)
+
+
+def test_fasttext_keeps_both_matrices(two_topics):
+    model = wp.train(wp.Corpus.from_texts(two_topics), trainer="fasttext", **SMALL)
+    assert {word[0] for word in model.neighbours("b3", among="context").index} == {"b"}
+
+
+def test_the_kernel_needs_no_particular_instruction_set(tmp_path):
+    script = "import wordplus as wp; m = wp.train(wp.Corpus.from_texts(['a b', 'c d'] * 400), dim=8, sample=0)"
+    script += "; print(m.neighbours('a', 1, among='context').index[0])"
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=generic, text=True).strip() == "b"
+    assert list(tmp_path.rglob("kernel.train_block*.nbc"))

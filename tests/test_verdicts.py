@@ -1,0 +1,42 @@
+import pandas as pd
+import pytest
+
+from wordplus.scoring.verdicts import judge_cells, judge_claims, verdict
+
+
+def cells(*rows):
+    return pd.DataFrame(rows, columns=["difference", "error", "expect"]).assign(df=1e9, n=1, total=1, seeds=1)
+
+
+@pytest.mark.parametrize(
+    ("difference", "error", "expect", "status"),
+    [
+        (0.05, 0.01, "gain", "supports"),
+        (0.05, 0.04, "gain", "unclear"),
+        (0.004, 0.001, "gain", "contradicts"),  # real, but too small to matter
+        (-0.05, 0.01, "gain", "contradicts"),
+        (-0.05, 0.01, "loss", "supports"),
+        (0.0, 0.002, "no gain", "supports"),
+        (-0.05, 0.01, "no loss", "contradicts"),
+    ],
+)
+def test_a_cells_status(difference, error, expect, status):
+    assert judge_cells(cells((difference, error, expect)), 0.01)["status"].item() == status
+
+
+def test_more_cells_need_more_evidence():
+    judged = judge_cells(cells(*[(0.022, 0.01, "gain")] * 5), 0.01)
+    assert set(judged["status"]) == {"unclear"}
+    assert judged["low"][0] == pytest.approx(0.022 - 2.576 * 0.01, abs=1e-5)
+
+
+def test_verdicts():
+    words = {"s": "supports", "c": "contradicts", "u": "unclear"}
+    expected = {"": "not testable here", "ssu": "holds", "su": "inconclusive", "ccu": "fails", "sssc": "depends"}
+    assert {key: verdict([words[letter] for letter in key]) for key in expected} == expected
+
+
+def test_a_claim_takes_only_its_own_rows():
+    rows = cells((0.05, 0.001, ""), (-0.05, 0.001, "")).assign(benchmark="google", contrast="sum − target", low=0, high=0)
+    claims = judge_claims(rows.assign(stage=["replicate", "sweep"]))[0].set_index("claim")["verdict"]
+    assert claims["1"] == "holds" and set(claims.drop("1")) == {"not testable here"}
