@@ -15,7 +15,10 @@ USERS_DOWNLOADS = paths.raw()
 def pytest_runtest_makereport():
     report = yield
     if report.skipped and os.environ.get("WORDPLUS_NO_SKIPS"):
-        report.outcome, report.longrepr = "failed", f"WORDPLUS_NO_SKIPS is set, and this test skipped: {report.longrepr}"
+        report.outcome, report.longrepr = (
+            "failed",
+            f"WORDPLUS_NO_SKIPS is set, and this test skipped: {report.longrepr}",
+        )
     return report
 
 

@@ -9,7 +9,9 @@ WORDPLUS = [sys.executable, "-m", "wordplus"]
 
 
 def wordplus(*arguments, cwd=None):
-    return subprocess.run([*WORDPLUS, *map(str, arguments)], capture_output=True, encoding="utf-8", cwd=cwd, timeout=900)
+    return subprocess.run(
+        [*WORDPLUS, *map(str, arguments)], capture_output=True, encoding="utf-8", cwd=cwd, timeout=900
+    )
 
 
 def wait_for(condition, seconds=180):

@@ -34,12 +34,18 @@ def tiny(tmp_path_factory, tokenizer):
 def test_pieces_spell_the_targets_wherever_they_stand(tokenizer, seed):
     random = np.random.default_rng(seed)
     spelled = {"Čaša": "casa", "pää": "paa", "pa\u0308a\u0308": "paa", "unbelievably": "unbelievably", "IL-6": "il-6"}
-    before, between, after = (" ".join(random.choice(["😀", "casa", "é", "word"], random.choice([0, 3, 600]))) for _ in range(3))
+    before, between, after = (
+        " ".join(random.choice(["😀", "casa", "é", "word"], random.choice([0, 3, 600]))) for _ in range(3)
+    )
     first, second = random.choice(list(spelled), 2)
     context = parse(f"{before} <strong>{first}</strong>, {between} (<strong>{second}</strong>){after}".lstrip())
     found = {}
     for window in pieces.windows(tokenizer, [context], 512):
-        assert len(window.ids) <= 512 and window.ids[0] == tokenizer.cls_token_id and window.ids[-1] == tokenizer.sep_token_id
+        assert (
+            len(window.ids) <= 512
+            and window.ids[0] == tokenizer.cls_token_id
+            and window.ids[-1] == tokenizer.sep_token_id
+        )
         for row, positions in window.targets.items():
             found[row] = "".join(tokenizer.convert_ids_to_tokens([window.ids[k] for k in positions])).replace("##", "")
     assert found == {0: spelled[first], 1: spelled[second]}
@@ -53,7 +59,9 @@ def test_vectors_equal_a_plain_forward_pass(tiny, tokenizer, layers, pooling):
     own = sorted({inputs.char_to_token(k) for k in range(start, end)})[: 1 if pooling == "first" else None]
     expected = torch.cat([states[layer][0, own].mean(0) for layer in layers]).detach()
     crowd = [*contexts_of(wp.read_pairs("examples-fi")), SENTENCE]
-    np.testing.assert_allclose(wp.Transformer(tiny, layers, pooling, precision="float32").encode(crowd)[-1], expected, atol=1e-4)
+    np.testing.assert_allclose(
+        wp.Transformer(tiny, layers, pooling, precision="float32").encode(crowd)[-1], expected, atol=1e-4
+    )
 
 
 def test_other_layers_come_from_the_cache(tiny, monkeypatch):
@@ -68,7 +76,9 @@ def test_substitute_overlap_equals_a_plain_forward_pass(tiny, tokenizer):
     for text, position in [("[MASK] and dog", 1), ("cat and [MASK]", 3)]:
         best = network(**tokenizer(text, return_tensors="pt")).logits[0, position].softmax(0).detach().topk(500)
         roots.append(torch.zeros(len(tokenizer)).scatter(0, best.indices, best.values.sqrt()))
-    found = substitutes.overlap(wp.Transformer(tiny, precision="float32"), [parse("<strong>cat</strong> and <strong>dog</strong>")])
+    found = substitutes.overlap(
+        wp.Transformer(tiny, precision="float32"), [parse("<strong>cat</strong> and <strong>dog</strong>")]
+    )
     assert found[0] == pytest.approx(float(roots[0] @ roots[1]), abs=1e-4) and found[0] > 0.001
 
 
@@ -95,7 +105,10 @@ def test_elmo_matches_the_original_tensorflow_outputs(needs):
 
     needs("elmo-tiny")
     folder = paths.raw("elmo-tiny")
-    elmo, lists = Elmo(folder / "options.json", folder / "lm_weights.hdf5"), json.loads((folder / "sentences.json").read_bytes())
+    elmo, lists = (
+        Elmo(folder / "options.json", folder / "lm_weights.hdf5"),
+        json.loads((folder / "sentences.json").read_bytes()),
+    )
     for k, states in enumerate(elmo.layers([sentences[0].split() for sentences in lists])):
         with h5py.File(folder / f"lm_embeddings_{k}.hdf5") as reference:
             np.testing.assert_allclose(states[-1], reference["0"][()], atol=1e-4)

@@ -23,7 +23,10 @@ def test_it_was_executed_in_order_and_holds_no_traces(path):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not [output for cell in code for output in cell.outputs if output.get("name") == "stderr"]
     assert set(notebook.metadata) == {"kernelspec", "language_info"}
-    assert not re.search(r"/home/|/root/|/tmp/|\.\./data", "".join(str(cell) for cell in nbformat.from_dict(notebook).cells if "image/png" not in str(cell)))
+    assert not re.search(
+        r"/home/|/root/|/tmp/|\.\./data",
+        "".join(str(cell) for cell in nbformat.from_dict(notebook).cells if "image/png" not in str(cell)),
+    )
 
 
 def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path, empty_home, monkeypatch):
@@ -79,7 +82,9 @@ def test_the_widgets_answer_in_jupyterlab(page, lab, mini):
         page.keyboard.press("Enter")
 
     page.goto(lab)
-    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'", timeout=120_000)
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'", timeout=120_000
+    )
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     widgets = page.locator(".widget-vbox")
     expect(widgets).to_have_count(3, timeout=120_000)

@@ -35,7 +35,9 @@ def test_the_bundled_model_is_small_and_good(mini):
 def try_installed(environment, folder, *only):
     def run(*command):
         outside = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-        return subprocess.check_output([environment / "bin" / command[0], *command[1:]], cwd=folder, env=outside, text=True)
+        return subprocess.check_output(
+            [environment / "bin" / command[0], *command[1:]], cwd=folder, env=outside, text=True
+        )
 
     assert str(environment) in run("python", "-c", "from wordplus.storage import paths; print(paths.bundled('data'))")
     assert "Report:" in run("wordplus", "run", "--jobs", "2", *only)
@@ -45,7 +47,9 @@ def try_installed(environment, folder, *only):
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
     """The dependencies are borrowed from this environment. The slow test installs them too."""
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True, capture_output=True
+    )
     venv.create(tmp_path / "env", with_pip=True)
     subprocess.run([tmp_path / "env/bin/pip", "install", "-q", "--no-deps", *tmp_path.glob("*.whl")], check=True)
     (packages,) = tmp_path.glob("env/lib/*/site-packages")

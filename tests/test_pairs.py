@@ -24,13 +24,17 @@ def test_cosimlex_reads_as_a_plain_split_does(needs, language, size):
 
 
 def test_marks_are_optional_where_each_word_occurs_once(write):
-    pairs = wp.read_pairs(write("a.csv", "word1;word2;context1;context2\ncats;mice;Cats chase mice.;Mice, cats, bobcats\n"))
+    pairs = wp.read_pairs(
+        write("a.csv", "word1;word2;context1;context2\ncats;mice;Cats chase mice.;Mice, cats, bobcats\n")
+    )
     assert pairs.iloc[0].tolist()[2:] == [MARKED, "<strong>Mice</strong>, <strong>cats</strong>, bobcats"]
     with pytest.raises(wp.InputError, match="no gold"):
         wp.score_pairs(pd.DataFrame(), pairs)
 
 
-@pytest.mark.parametrize("bad", ["<strong>cats</strong> mice", MARKED + "<strong>x</strong>", "cats cats mice", "x" * 100_001], ids=len)
+@pytest.mark.parametrize(
+    "bad", ["<strong>cats</strong> mice", MARKED + "<strong>x</strong>", "cats cats mice", "x" * 100_001], ids=len
+)
 def test_a_bad_context_names_its_row(write, bad):
     lines = ["word1\tword2\tcontext1\tcontext2", f"cats\tmice\t{MARKED}\t{MARKED}", f"cats\tmice\t{MARKED}\t{bad}"]
     with pytest.raises(wp.InputError, match=r"line 3 \(row 2\): in context2"):
@@ -44,7 +48,9 @@ def test_both_official_metrics_and_the_submission_files(tmp_path):
     scores, change, gold = wp.score_pairs(predictions, pairs), predictions["change"], pairs["sim2"] - pairs["sim1"]
     pooled = x.ravel(), pairs[["sim1", "sim2"]].to_numpy().ravel()
     assert scores["subtask1"].score == pytest.approx(change @ gold / np.sqrt((change @ change) * (gold @ gold)))
-    assert scores["subtask2"].score == pytest.approx(stats.hmean([stats.pearsonr(*pooled)[0], stats.spearmanr(*pooled)[0]]))
+    assert scores["subtask2"].score == pytest.approx(
+        stats.hmean([stats.pearsonr(*pooled)[0], stats.spearmanr(*pooled)[0]])
+    )
     assert scores["subtask2"].items["group"].nunique() == len(pairs)
     first, second = wp.write_submission(predictions, tmp_path, "en")
     assert (first.name, second.name) == ("results_subtask1_en.tsv", "results_subtask2_en.tsv")
@@ -67,4 +73,6 @@ def test_development_rows_mark_their_own_words(needs):
         rows = read_development(name, 300)
         found = [sorted(word.lower()[:2] for word in contexts.parse(text).words) for text in rows["context"]]
         expected = [sorted(word[:2] for word in (group.split("\t") * 2)[:2]) for group in rows["group"]]
-        assert np.mean([one == other for one, other in zip(found, expected, strict=True)]) > 0.9  # irregular forms differ
+        assert (
+            np.mean([one == other for one, other in zip(found, expected, strict=True)]) > 0.9
+        )  # irregular forms differ

@@ -51,7 +51,9 @@ def test_a_list_needs_no_brackets_on_the_command_line(load):
 def test_grids_multiply_and_lists_of_grids_add(load):
     assert len(load("- {notebook: 01_toy, grid: {size: [1, 2, 3], word: [a, b]}}")) == 6
     assert len(load("- {notebook: 01_toy, grid: [size: [1, 2, 3], word: [a, b]]}")) == 5
-    assert [job.labels for job in load("- {notebook: 01_toy, grid: {size: [1, 2], word: [b]}}", size="9")] == [{"word": "b"}]
+    assert [job.labels for job in load("- {notebook: 01_toy, grid: {size: [1, 2], word: [b]}}", size="9")] == [
+        {"word": "b"}
+    ]
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,9 @@ table
 def plan(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plan {x}")
     notebook(folder / "toy.ipynb", 'x = 0\nword = "a"', v4.new_markdown_cell(r"So $a_1 + b_1$: $$\frac{1}{2}$$"), TOY)
-    (folder / "toy.yaml").write_text(json.dumps([{"notebook": "toy", "parameters": {"word": WORD}, "grid": {"x": [1, 2, 3]}}]))
+    (folder / "toy.yaml").write_text(
+        json.dumps([{"notebook": "toy", "parameters": {"word": WORD}, "grid": {"x": [1, 2, 3]}}])
+    )
     return folder / "toy.yaml"
 
 
@@ -99,7 +101,9 @@ def is_gone(pid):
 def test_stopping_a_run_leaves_no_kernels(plan, tmp_path, how):
     (tmp_path / "hold").touch()
     # A shell starts background jobs with SIGINT ignored, and children inherit that.
-    run = subprocess.Popen([*WORDPLUS, "run", plan], cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    run = subprocess.Popen(
+        [*WORDPLUS, "run", plan], cwd=tmp_path, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     (kernel,) = wait_for(lambda: kernels(tmp_path))
     run.send_signal(how)
     assert run.wait(60) != 0
@@ -136,10 +140,22 @@ def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
     russian = paths.gensim_data("crime-and-punishment.txt").read_text(encoding="utf-8")
     corpus = write("мой текст.txt", (russian * 20).encode("cp1251", "ignore"))
     pairs = write("pairs.csv", "он;она;8,5\nи;в;2\nне;что;1\nон;его;7\nбыл;было;9\nкошка;мышь;5\n")
-    parameters = [f"corpus={corpus.name}", "encoding=cp1251", f"benchmarks=similarity:{pairs}", "dim=16", "sample=0", "seeds=1,2"]
-    done = wordplus("run", "own-corpus", "--out", "out", *(part for one in parameters for part in ("-p", one)), cwd=tmp_path)
+    parameters = [
+        f"corpus={corpus.name}",
+        "encoding=cp1251",
+        f"benchmarks=similarity:{pairs}",
+        "dim=16",
+        "sample=0",
+        "seeds=1,2",
+    ]
+    done = wordplus(
+        "run", "own-corpus", "--out", "out", *(part for one in parameters for part in ("-p", one)), cwd=tmp_path
+    )
     assert done.returncode == 0, done.stderr
-    scores, report = tables.read_csv(tmp_path / "out/tables/scores.csv"), (tmp_path / "out/report.html").read_text("utf-8")
+    scores, report = (
+        tables.read_csv(tmp_path / "out/tables/scores.csv"),
+        (tmp_path / "out/report.html").read_text("utf-8"),
+    )
     assert set(scores["benchmark"]) == {"pairs.csv", "stability"} and scores["view"].nunique() == 8
     assert scores.query("benchmark == 'pairs.csv'")["n"].between(3, 5).all()
     assert "Methods. We trained" in report and "Not in the vocabulary: king" in report and "At full scale" not in report

@@ -69,7 +69,9 @@ def test_choices_and_sentences_by_hand(write):
     rows = "a,b,a,c,c,d,b\na,c,b,d,c,d,b\na,b,c,zzz,c,d,b\n"
     choices = wp.evaluate(space, wp.read_benchmark(write("q.csv", rows), "choice"))
     assert (choices.score, choices.n, choices.total, choices.unknown_as_wrong().score) == (0.5, 2, 3, 1 / 3)
-    sentences = wp.evaluate(space, wp.read_benchmark(write("s.tsv", "A, c!\ta\t5\na b zzz\tc\t3\nzzz\ta\t1\n"), "sentences"))
+    sentences = wp.evaluate(
+        space, wp.read_benchmark(write("s.tsv", "A, c!\ta\t5\na b zzz\tc\t3\nzzz\ta\t1\n"), "sentences")
+    )
     np.testing.assert_allclose(sentences.items["predicted"], [1, 2 / 5**0.5, np.nan])
 
 
@@ -130,7 +132,9 @@ def test_stability_ignores_rotation_and_notices_noise():
     random, words = np.random.default_rng(0), list(map(str, range(300)))
     vectors, rotation = random.normal(size=(300, 10)), np.linalg.qr(random.normal(size=(10, 10))).Q
     assert stability(wp.Space(words, vectors), wp.Space(words, vectors @ rotation)).score > 0.99
-    assert stability(wp.Space(words, vectors), wp.Space(words, vectors[::-1])).score == pytest.approx(10 / 299, abs=0.015)
+    assert stability(wp.Space(words, vectors), wp.Space(words, vectors[::-1])).score == pytest.approx(
+        10 / 299, abs=0.015
+    )
 
 
 def test_bm25_by_hand():

@@ -50,7 +50,10 @@ def test_models_and_vectors_survive_a_round_trip(tmp_path, seed):
     np.testing.assert_array_equal(loaded.view("concat").vectors, model.view("concat").vectors)
     for name in ("a.vec", "a.bin", "a.vec.gz"):
         model.view("sum").save(tmp_path / name)
-        ours, theirs = wp.load_vectors(tmp_path / name), KeyedVectors.load_word2vec_format(tmp_path / name, binary="bin" in name)
+        ours, theirs = (
+            wp.load_vectors(tmp_path / name),
+            KeyedVectors.load_word2vec_format(tmp_path / name, binary="bin" in name),
+        )
         assert ours.words == theirs.index_to_key == words
         np.testing.assert_array_equal(ours.vectors, model.view("sum").vectors)
         np.testing.assert_array_equal(theirs.vectors, ours.vectors)
@@ -81,7 +84,9 @@ def test_exports_load_in_spacy_and_the_projector(tmp_path, mini):
 
     space = mini.head(50).view("sum")
     space.save(tmp_path / "a.vec")
-    subprocess.run([sys.executable, "-m", "spacy", "init", "vectors", "en", tmp_path / "a.vec", tmp_path / "nlp"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "spacy", "init", "vectors", "en", tmp_path / "a.vec", tmp_path / "nlp"], check=True
+    )
     np.testing.assert_allclose(spacy.load(tmp_path / "nlp").vocab["the"].vector, space["the"])
     space.save(tmp_path / "a.tsv")
     np.testing.assert_allclose(np.loadtxt(tmp_path / "a.tsv", delimiter="\t"), space.vectors)
@@ -90,10 +95,17 @@ def test_exports_load_in_spacy_and_the_projector(tmp_path, mini):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("test_glove.txt", {"no_header": True}), ("euclidean_vectors.bin", {"binary": True}), ("crime-and-punishment.vec", {})],
+    [
+        ("test_glove.txt", {"no_header": True}),
+        ("euclidean_vectors.bin", {"binary": True}),
+        ("crime-and-punishment.vec", {}),
+    ],
 )
 def test_real_vector_files_read_as_in_gensim(name, options):
-    ours, theirs = wp.load_vectors(paths.gensim_data(name)), KeyedVectors.load_word2vec_format(paths.gensim_data(name), **options)
+    ours, theirs = (
+        wp.load_vectors(paths.gensim_data(name)),
+        KeyedVectors.load_word2vec_format(paths.gensim_data(name), **options),
+    )
     assert ours.words == theirs.index_to_key
     np.testing.assert_array_equal(ours.vectors, theirs.vectors)
     assert wp.load_vectors(paths.gensim_data(name), limit=3).words == ours.words[:3]

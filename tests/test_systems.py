@@ -29,7 +29,9 @@ def test_the_baseline_gives_the_published_figures(needs, language):
 
 def test_the_automatic_precision_moves_scores_by_little(needs):
     needs("cosimlex")
-    assert scores(wp.Ensemble([(1, wp.Transformer(precision="auto"))]), "sl") == pytest.approx(AS_PUBLISHED["sl"], abs=0.003)
+    assert scores(wp.Ensemble([(1, wp.Transformer(precision="auto"))]), "sl") == pytest.approx(
+        AS_PUBLISHED["sl"], abs=0.003
+    )
 
 
 def test_an_ensemble_by_hand():
@@ -69,7 +71,10 @@ def test_an_unknown_language_gets_the_multilingual_recipe_and_says_so():
 
 @pytest.mark.filterwarnings("ignore:there is no data")
 def test_every_recipe_has_its_statistics():
-    for recipe, languages in [("english", ["en"]), *((name, [*downloads.LANGUAGES, "de"]) for name in ("multilingual", "light"))]:
+    for recipe, languages in [
+        ("english", ["en"]),
+        *((name, [*downloads.LANGUAGES, "de"]) for name in ("multilingual", "light")),
+    ]:
         for system in (Recipe(recipe, language) for language in languages):
             for source in set(map(signals.source_of, system.weights)) & set(signals.MODELS):
                 assert (system.standardiser(source).spread > 0).all()

@@ -45,7 +45,10 @@ def test_a_stray_quote_swallows_nothing(write):
 def test_what_the_csv_module_writes_is_read_back(write, seed):
     random, stream = np.random.default_rng(seed), io.StringIO()
     pieces = ["cat", "null", "pää", ", ", "; ", '"', " ", "'"]
-    rows = [[*("x" + "".join(random.choice(pieces, 4)) + "y" for _ in "ab"), float(random.integers(40) / 4)] for _ in range(12)]
+    rows = [
+        [*("x" + "".join(random.choice(pieces, 4)) + "y" for _ in "ab"), float(random.integers(40) / 4)]
+        for _ in range(12)
+    ]
     csv.writer(stream, delimiter=",;\t"[seed % 3]).writerows([["sentence1", "sentence2", "score"]] * (seed % 2) + rows)
     assert read(write("a.csv", stream.getvalue()), "sentences") == rows
 

@@ -56,7 +56,9 @@ def test_both_trainers_learn_the_same_dot_products(two_topics, negative):
 
 @BOTH
 def test_one_worker_and_one_seed_repeat_exactly(two_topics, trainer):
-    one, again, other = (wp.train(wp.Corpus.from_texts(two_topics), trainer=trainer, seed=s, **SMALL) for s in (1, 1, 2))
+    one, again, other = (
+        wp.train(wp.Corpus.from_texts(two_topics), trainer=trainer, seed=s, **SMALL) for s in (1, 1, 2)
+    )
     assert np.array_equal(one.target, again.target) and np.array_equal(one.context, again.context)
     assert not np.array_equal(one.target, other.target)
 

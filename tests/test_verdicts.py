@@ -5,7 +5,7 @@ from wordplus.scoring.verdicts import judge_cells, judge_claims, verdict
 
 
 def cells(*rows):
-    return pd.DataFrame(rows, columns=["difference", "error", "expect"]).assign(df=1e9, n=1, total=1, seeds=1)
+    return pd.DataFrame(rows, columns=["difference", "error", "expect"]).assign(df=1e9, n=99, total=99, seeds=1)
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,10 @@ def test_more_cells_need_more_evidence():
     assert judged["low"][0] == pytest.approx(0.022 - 2.576 * 0.01, abs=1e-5)
 
 
+def test_a_handful_of_items_decides_nothing():
+    assert judge_cells(cells((0, 0, "gain")).assign(n=10), 0.01)["status"].item() == "unclear"
+
+
 def test_verdicts():
     words = {"s": "supports", "c": "contradicts", "u": "unclear"}
     expected = {"": "not testable here", "ssu": "holds", "su": "inconclusive", "ccu": "fails", "sssc": "depends"}
@@ -37,6 +41,8 @@ def test_verdicts():
 
 
 def test_a_claim_takes_only_its_own_rows():
-    rows = cells((0.05, 0.001, ""), (-0.05, 0.001, "")).assign(benchmark="google", contrast="sum − target", low=0, high=0)
+    rows = cells((0.05, 0.001, ""), (-0.05, 0.001, "")).assign(
+        benchmark="google", contrast="sum − target", low=0, high=0
+    )
     claims = judge_claims(rows.assign(stage=["replicate", "sweep"]))[0].set_index("claim")["verdict"]
     assert claims["1"] == "holds" and set(claims.drop("1")) == {"not testable here"}

@@ -37,7 +37,9 @@ def one_at_a_time(pairs):
         starts, ends = inputs.pop("offset_mapping")[0].T
         with torch.inference_mode():
             states = network(**inputs).last_hidden_state[0]
-        cosines.append(wp.cosine(*(states[(starts < end) & (ends > start)].mean(0).numpy() for start, end in context.spans)))
+        cosines.append(
+            wp.cosine(*(states[(starts < end) & (ends > start)].mean(0).numpy() for start, end in context.spans))
+        )
     return as_predictions(np.array(cosines))
 
 

@@ -133,7 +133,9 @@ def system(
     if name == "baseline":
         return build(ROWS["en"][0], language)
     if name != "justmasters":
-        return Recipe(name if name == "light" else "english" if language == "en" else "multilingual", language, precision)
+        return Recipe(
+            name if name == "light" else "english" if language == "en" else "multilingual", language, precision
+        )
     require_choice("language for JUSTMasters", language, LANGUAGES)
     try:
         return build(ROWS[language][1], language, stand_ins=stand_ins, precision=precision, allow_pickle=allow_pickle)

@@ -45,7 +45,9 @@ def parse(marked: str) -> Context:
     tags = [tag.lower() for tag in parts[1::2]]
     if tags != ["<strong>", "</strong>"] * 2:
         opened, closed = tags.count("<strong>"), tags.count("</strong>")
-        raise InputError(f"mark exactly two words as <strong>word</strong>; this text opens {opened} and closes {closed}.")
+        raise InputError(
+            f"mark exactly two words as <strong>word</strong>; this text opens {opened} and closes {closed}."
+        )
     text, spans = "", []
     for position, part in enumerate(parts[::2]):
         if position % 2:

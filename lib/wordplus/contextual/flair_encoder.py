@@ -20,7 +20,9 @@ class Flair:
         except ImportError:
             raise UnavailableError("Flair is not installed: install wordplus with its `flair` extra.") from None
         if not allow_pickle:
-            raise UnavailableError("Flair's models are pickles, which can run code. To load them, pass allow_pickle=True.")
+            raise UnavailableError(
+                "Flair's models are pickles, which can run code. To load them, pass allow_pickle=True."
+            )
         try:
             self._stack = StackedEmbeddings([FlairEmbeddings(model) for model in models])
         except (OSError, ValueError) as error:

@@ -38,7 +38,9 @@ def read_pairs(source: files.PathLike, *, encoding: str = "utf-8") -> pd.DataFra
     else:
         names, rows = keys[header], rows[header + 1 :]
     if not rows or ("sim1" in names) != ("sim2" in names):
-        raise InputError(f"{path}: needs rows under word1, word2, context1, context2, and both or neither of sim1, sim2.")
+        raise InputError(
+            f"{path}: needs rows under word1, word2, context1, context2, and both or neither of sim1, sim2."
+        )
     records = []
     for position, row in enumerate(rows, 1):
         try:

@@ -30,7 +30,12 @@ SUBSTITUTES = "substitutes"
 _WITH_SUBSTITUTES = ("mBERT", "RoBERTa")  # two more passes each, so only the base-sized masked models
 
 # The share of a model's depth over which cosines are averaged.
-_BANDS = {"lower third": (0, 1 / 3), "middle third": (1 / 3, 2 / 3), "upper third": (2 / 3, 1), "upper half": (1 / 2, 1)}
+_BANDS = {
+    "lower third": (0, 1 / 3),
+    "middle third": (1 / 3, 2 / 3),
+    "upper third": (2 / 3, 1),
+    "upper half": (1 / 2, 1),
+}
 _LAYER_KINDS = (*_BANDS, "upper half without dominant directions", "static + contextual")
 
 
@@ -88,7 +93,10 @@ def source_of(name: str) -> str:
 
 
 def measure(
-    names: Sequence[str], contexts: Sequence[Context], standardiser: Callable[[str], Standardiser], precision: str = "auto"
+    names: Sequence[str],
+    contexts: Sequence[Context],
+    standardiser: Callable[[str], Standardiser],
+    precision: str = "auto",
 ) -> pd.DataFrame:
     """A column per signal and a row per context; NaN for an unknown word. `standardiser` gives a source's."""
     found: dict[str, Values] = {}
@@ -101,5 +109,7 @@ def measure(
             found[name] = substitutes.overlap(Transformer(MODELS[source], precision=precision), contexts)
         elif name not in found:
             states = Transformer(MODELS[source], precision=precision).by_layer(contexts)
-            found |= {f"{source}: {kind}": values for kind, values in _layer_signals(states, standardiser(source)).items()}
+            found |= {
+                f"{source}: {kind}": values for kind, values in _layer_signals(states, standardiser(source)).items()
+            }
     return pd.DataFrame({name: found[name] for name in names})

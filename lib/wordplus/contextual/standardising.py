@@ -23,7 +23,9 @@ _SHORTEST_WORD = 4  # targets are content words, and most shorter words are not
 def _reference(language: str) -> list[Context]:
     pairs = read_pairs(f"examples-{language}")
     whole = map(every_word, [*pairs["context1"], *pairs["context2"]])
-    return [Context(text, tuple(span for span in spans if span[1] - span[0] >= _SHORTEST_WORD)) for text, spans in whole]
+    return [
+        Context(text, tuple(span for span in spans if span[1] - span[0] >= _SHORTEST_WORD)) for text, spans in whole
+    ]
 
 
 class Standardiser(NamedTuple):
@@ -37,7 +39,9 @@ class Standardiser(NamedTuple):
         known = [language] if language in LANGUAGES else LANGUAGES
         states = np.concatenate([encoder.by_layer(_reference(one)) for one in known], axis=1)
         mean, spread = states.mean(axis=1, keepdims=True), states.std(axis=1, keepdims=True).clip(1e-3)
-        directions = [np.linalg.svd(layer, full_matrices=False).Vh[:DOMINANT_DIRECTIONS] for layer in (states - mean) / spread]
+        directions = [
+            np.linalg.svd(layer, full_matrices=False).Vh[:DOMINANT_DIRECTIONS] for layer in (states - mean) / spread
+        ]
         return cls(mean, spread, np.array(directions))
 
     def __call__(self, states: Matrix, remove_directions: bool = False) -> Matrix:

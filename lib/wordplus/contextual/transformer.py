@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,11 @@ _WORTH_CACHING = 8  # contexts
 
 class _DeepEnough(Exception):
     """Raised inside a forward pass to skip the layers that nobody asked for."""
+
+
+def _store(pooled: dict[str, Matrix], folder: Path) -> None:
+    for pooling, vectors in pooled.items():
+        np.save(folder / f"{pooling}.npy", vectors)
 
 
 class Transformer:
@@ -68,14 +74,16 @@ class Transformer:
         depth = self.depth if depth is None else depth
         if len(contexts) < _WORTH_CACHING:
             return self._run(contexts, depth)[self.pooling]
-        entry = cache.location("encodings", [_VERSION, checkpoints.revision(self.model), self.precision, list(contexts)])
+        entry = cache.location(
+            "encodings", [_VERSION, checkpoints.revision(self.model), self.precision, list(contexts)]
+        )
         stored = entry / f"{self.pooling}.npy"
         with cache.locked(entry):
             is_intact = cache.is_intact(entry)
             if not is_intact or len(np.load(stored, mmap_mode="r")) <= depth:
                 # Whoever comes back for a deeper layer is exploring, and will want the rest too.
                 pooled = self._run(contexts, self.depth if is_intact else depth)
-                cache.write(entry, lambda folder: [np.save(folder / f"{k}.npy", v) for k, v in pooled.items()])
+                cache.write(entry, partial(_store, pooled))
             return np.array(np.load(stored, mmap_mode="r")[: depth + 1])
 
     def ties_weights(self) -> bool:

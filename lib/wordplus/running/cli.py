@@ -33,7 +33,9 @@ def _exit_on(failures: list[dict[str, Any]]) -> None:
 
 @app.command()
 def run(
-    plan: Annotated[str, typer.Argument(help="quick, own-corpus, study-static, study-context, or a YAML file.")] = "quick",
+    plan: Annotated[
+        str, typer.Argument(help="quick, own-corpus, study-static, study-context, or a YAML file.")
+    ] = "quick",
     only: Only = None,
     parameter: Annotated[list[str] | None, typer.Option("-p", "--parameter", help="NAME=VALUE")] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. By default, one under runs/.")] = None,
@@ -56,7 +58,7 @@ def run(
         for job, cost in zip(chosen, costs, strict=True):
             print(f"{cost.minutes:7.1f}  {cost.memory:9.1f}  {cost.disk:7.2f}  {job.title}")
         minutes, memory, disk = zip(*costs, strict=True)
-        print(f"{sum(minutes):7.1f}  {max(memory):9.1f}  {sum(disk):7.2f}  {len(chosen)} jobs; rough, on one core, uncached")
+        print(f"{sum(minutes):7.1f}  {max(memory):9.1f}  {sum(disk):7.2f}  all {len(chosen)}: one core, nothing cached")
         return
     out = out or Path("runs", path.stem + (f"-{files.digest(overrides)[:6]}" if overrides else ""))
     failures = runs.run(path.stem, everything, chosen, out, jobs, scheduler)
@@ -87,7 +89,9 @@ def init(folder: Path) -> None:
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
         raise InputError(f"{folder}: is not empty. Name a new folder.")
     unwanted = shutil.ignore_patterns(".*", "exports", "runs")
-    shutil.copytree(paths.bundled("notebooks"), folder, ignore=unwanted, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    shutil.copytree(
+        paths.bundled("notebooks"), folder, ignore=unwanted, copy_function=shutil.copyfile, dirs_exist_ok=True
+    )
     print(f"The notebooks are in {folder}. Open them with `jupyter lab`, or run `wordplus run` in that folder.")
 
 
@@ -98,7 +102,7 @@ def check(folder: RunFolder, results: Results = None) -> None:
 
     table = publishing.differences(folder, results or paths.bundled("data", "results"))
     print(table.round(4).to_string(index=False))
-    print(f"Tolerance: {publishing.TOLERANCE}, or {publishing.SMALL_SAMPLE_TOLERANCE} under {publishing.SMALL_SAMPLE} items.")
+    print(f"Tolerance: {publishing.TOLERANCE}, or {publishing.SMALL_SAMPLE_TOLERANCE} on few items.")
     if table["outside"].any():
         raise typer.Exit(1)
 

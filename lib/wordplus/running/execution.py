@@ -21,7 +21,9 @@ _running: dict[Path, subprocess.Popen[bytes]] = {}
 
 
 def outcome_of(folder: Path) -> Outcome:
-    return dict(files.read_json(folder / "outcome.json")) if (folder / "outcome.json").exists() else {"status": "not run"}
+    return (
+        dict(files.read_json(folder / "outcome.json")) if (folder / "outcome.json").exists() else {"status": "not run"}
+    )
 
 
 def _execute(job: Job, folder: Path, working_folder: Path, threads: int | None) -> Outcome:
@@ -95,8 +97,11 @@ def on_cluster(jobs: Sequence[Job], jobs_folder: Path, address: str) -> Iterator
         futures = {client.submit(_on_worker, job, jobs_folder / job.name, Path.cwd(), pure=False): job for job in jobs}
         try:
             for future in distributed.as_completed(futures):
-                error = future.exception()
-                yield futures[future], {"status": "failed", "cell": None, "error": repr(error)} if error else future.result()
+                lost = future.exception()
+                yield (
+                    futures[future],
+                    {"status": "failed", "cell": None, "error": repr(lost)} if lost else future.result(),
+                )
         finally:
             client.cancel(list(futures))
             client.run(stop, jobs_folder, on_error="ignore")

@@ -84,7 +84,9 @@ def _as(kind: str, value: Any, depth: int = 0) -> Any:
         return None
     if kind in ("bool", "Any") and value.lower() in _TRUTH:
         return _TRUTH[value.lower()]
-    if kind in ("int", "float", "Any") and re.fullmatch(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)(e[-+]?\d+)?", value, re.IGNORECASE):
+    if kind in ("int", "float", "Any") and re.fullmatch(
+        r"[-+]?(\d[\d_]*\.?\d*|\.\d+)(e[-+]?\d+)?", value, re.IGNORECASE
+    ):
         number = float(value)
         if number.is_integer() and kind != "float":
             return int(number)

@@ -127,7 +127,9 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
             require_choice(f"parameter of {path.stem}", name, known)
         return {name: parameters.convert(name, value, known[name]) for name, value in values.items()}
 
-    forced = {name: parameters.from_command_line(name, text, known[name]) for name, text in overrides.items() if name in known}
+    forced = {
+        name: parameters.from_command_line(name, text, known[name]) for name, text in overrides.items() if name in known
+    }
     points, fixed = [converted(point) for point in _points(entry.get("grid") or {}, list(forced))], converted(given)
     if overrides or fixed or any(points):
         notebook = copy.copy(notebook)

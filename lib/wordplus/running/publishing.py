@@ -51,7 +51,11 @@ def differences(run: Path, results: Path) -> pd.DataFrame:
             for column in (column for column in _COMPARED if column in theirs):
                 keys = [key for key in _ROW_KEYS if key in theirs]
                 same_rows = column in ours and ours.reindex(columns=keys).astype(str).equals(theirs[keys].astype(str))
-                gaps = (ours[column].fillna(9) - theirs[column].fillna(9)).abs() if same_rows else theirs[column] * float("nan")
+                gaps = (
+                    (ours[column].fillna(9) - theirs[column].fillna(9)).abs()
+                    if same_rows
+                    else theirs[column] * float("nan")
+                )
                 is_small = theirs["n"] < SMALL_SAMPLE if "n" in theirs else False
                 allowed = TOLERANCE + (SMALL_SAMPLE_TOLERANCE - TOLERANCE) * is_small
                 row = {"stage": stage, "table": path.stem, "rows": len(theirs), "same rows": same_rows}

@@ -26,7 +26,9 @@ td, th { padding: .2rem .6rem; border: 0; border-bottom: 1px solid #ddd; text-al
 body > details { border-top: 1px solid #ccc; padding: .5rem 0 } summary { cursor: pointer }
 body > details > summary { font-weight: 600 } .failed { color: #b00020 } math[display=block] { margin: 1rem 0 }
 """
-_CODE_OR_FORMULA = re.compile(r"(```.*?```|`[^`\n]*`)|\$\$(.+?)\$\$|(?<![\\\w])\$(\S[^$\n]*?)(?<!\s)\$(?!\d)", re.DOTALL)
+_CODE_OR_FORMULA = re.compile(
+    r"(```.*?```|`[^`\n]*`)|\$\$(.+?)\$\$|(?<![\\\w])\$(\S[^$\n]*?)(?<!\s)\$(?!\d)", re.DOTALL
+)
 _LOCAL_LINK = re.compile(r"!?\[([^\]]*)\]\((?!https?:|#|attachment:)[^)\s]+\.\w+(#[^)]*)?\)")
 
 
@@ -82,9 +84,13 @@ def write(out: Path, manifest: dict[str, Any]) -> None:
     for job in jobs:
         if job["status"] != "not run" and (path := out / "jobs" / job["name"] / "notebook.ipynb").exists():
             body = _notebook(path, exporter) if path.stat().st_size else ""
-            page.append(f"<details{' open' * (len(jobs) == 1)}><summary>{escape(job['title'])}</summary>{body}</details>")
+            page.append(
+                f"<details{' open' * (len(jobs) == 1)}><summary>{escape(job['title'])}</summary>{body}</details>"
+            )
     described = escape(json.dumps(manifest, indent=1, ensure_ascii=False))
-    page.append(f'<h2 id="manifest">Manifest</h2><details><summary>manifest.json</summary><pre>{described}</pre></details>')
+    page.append(
+        f'<h2 id="manifest">Manifest</h2><details><summary>manifest.json</summary><pre>{described}</pre></details>'
+    )
     page.append(f'<h2 id="not-run">Not run</h2>{_list(skipped) if skipped else "<p>Nothing was left out.</p>"}</html>')
     with files.atomic(out / "report.html") as scratch:
         scratch.write_text("\n".join(page), encoding="utf-8")

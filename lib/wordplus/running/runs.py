@@ -66,8 +66,9 @@ def run(
             tables.write_csv(table, scratch / f"{name}.csv")
     with files.atomic(out / "figures") as scratch:
         scratch.mkdir()
-        for job, path in ((job, path) for job in done for path in (out / "jobs" / job["name"]).glob("figures/*.png")):
-            shutil.copy(path, scratch / f"{job['name']}-{path.name}")
+        for name in (one["name"] for one in done):
+            for path in (out / "jobs" / name).glob("figures/*.png"):
+                shutil.copy(path, scratch / f"{name}-{path.name}")
     report.write(out, manifest)
     return [job for job in manifest["jobs"] if job["name"] in outcomes and job["status"] == "failed"]
 
@@ -97,4 +98,7 @@ def gather(out: Path, jobs: Sequence[dict[str, Any]]) -> dict[str, pd.DataFrame]
             labels = {name: value for name, value in job["labels"].items() if name not in table}
             parts[path.stem].append(table.assign(stage=job["stage"], **labels))
     joined = {name: pd.concat(found, ignore_index=True) for name, found in parts.items()}
-    return {name: table[list(dict.fromkeys([*(c for c in leading if c in table), *table]))] for name, table in joined.items()}
+    return {
+        name: table[list(dict.fromkeys([*(c for c in leading if c in table), *table]))]
+        for name, table in joined.items()
+    }

@@ -15,7 +15,18 @@ from wordplus.storage import files, provenance, tables
 from wordplus.storage.tables import Row
 
 KINDS = {"similarity": "Spearman", "sentences": "Pearson", "analogy": "accuracy", "choice": "accuracy"}
-_SCORE_NAMES = ("score", "gold", "similarity", "sim", "rating", "relatedness", "humanmean", "simlex999", "mean", "label")
+_SCORE_NAMES = (
+    "score",
+    "gold",
+    "similarity",
+    "sim",
+    "rating",
+    "relatedness",
+    "humanmean",
+    "simlex999",
+    "mean",
+    "label",
+)
 _TEXT_NAMES = ("word", "sentence", "text", "term", "w", "s")
 _ANALOGY_HEADERS = (["a", "b", "c", "d"], ["word1", "word2", "word3", "word4"], ["word1", "word2", "word3", "target"])
 _FAILED_SCORE = re.compile(r"|n/?a|#.*|nan|null|none|inf|[-+?.,]*(\d.*)?", re.IGNORECASE)
@@ -82,7 +93,9 @@ def read_scored_pairs(
     has_score = (len(row.cells) >= 3 and any(tables.number(cell) is not None for cell in row.cells) for row in rows)
     start = next((i for i, found in enumerate(has_score) if found), None)
     if start is None:
-        raise InputError(f"{path}, line {rows[0].line}: expected rows of two texts and a numeric score, and found none.")
+        raise InputError(
+            f"{path}, line {rows[0].line}: expected rows of two texts and a numeric score, and found none."
+        )
     wide = [i for i in range(start) if len(rows[i].cells) >= 3]
     header = rows[wide[-1]] if wide else None
     first, second, score = _locate(path, header, rows[start:], columns)
@@ -95,9 +108,9 @@ def read_scored_pairs(
         if header and row.cells == header.cells and row is not header:
             continue
         gold = tables.number(row.cell(score))
-        if columns is None and len(row.cells) > max(len(header.cells) if header else 0, first + 1, second + 1, score + 1):
-            if header or any(tables.number(cell) is not None for cell in row.cells[score + 1 :]):
-                raise InputError(f"{path}, line {row.line}: too many cells. Quote any text or number that holds a comma.")
+        surplus = row.cells[max(len(header.cells) if header else 0, first + 1, second + 1, score + 1) :]
+        if columns is None and any(header or tables.number(cell) is not None for cell in surplus):
+            raise InputError(f"{path}, line {row.line}: too many cells. Quote any text or number that holds a comma.")
         if gold is None or not row.cell(first) or not row.cell(second):
             found = f"the score {row.cell(score)!r:.40} is not a number" if gold is None else "a text is missing"
             raise InputError(f"{path}, line {row.line}: {found}.")
@@ -116,9 +129,13 @@ def _locate(
             raise InputError(f"{path}: columns= needs two texts and a score among {names}, not {list(columns)}.")
         first, second, score = (names.index(tables.column_key(c)) if isinstance(c, str) else c for c in columns)
         return first, second, score
-    filled = [i for i in range(max(len(row.cells) for row in rows)) if 2 * sum(bool(r.cell(i)) for r in rows) >= len(rows)]
+    filled = [
+        i for i in range(max(len(row.cells) for row in rows)) if 2 * sum(bool(r.cell(i)) for r in rows) >= len(rows)
+    ]
     numeric = [i for i in filled if 2 * sum(tables.number(row.cell(i)) is not None for row in rows) >= len(rows)]
-    named_texts = ([names.index(f"{n}1"), names.index(f"{n}2")] for n in _TEXT_NAMES if {f"{n}1", f"{n}2"} <= set(names))
+    named_texts = (
+        [names.index(f"{n}1"), names.index(f"{n}2")] for n in _TEXT_NAMES if {f"{n}1", f"{n}2"} <= set(names)
+    )
     texts = next(named_texts, [i for i in filled if i not in numeric])
     scores = [names.index(name) for name in _SCORE_NAMES if name in names][:1] or numeric
     if len(texts) != 2 or len(scores) != 1:
@@ -170,7 +187,10 @@ def read_choices(path: files.PathLike, encoding: str = "utf-8") -> pd.DataFrame:
         rows = list(_after_title(tables.read_rows(path, 7, encoding), 7))
         rows = rows[1:] if tables.column_key(rows[0].cells[-1]) == "answer" else rows
         cells = [(row.line, [cell for cell in row.cells if cell]) for row in rows]
-        questions = [_question(path, n, [c[i : min(i + 2, len(c) - 1)] for i in range(0, len(c) - 1, 2)], c[-1]) for n, c in cells]
+        questions = [
+            _question(path, n, [c[i : min(i + 2, len(c) - 1)] for i in range(0, len(c) - 1, 2)], c[-1])
+            for n, c in cells
+        ]
     return pd.DataFrame(questions, columns=["a", "b", "choices", "gold"])
 
 
@@ -179,7 +199,9 @@ Question = tuple[str, str, tuple[Pair, ...], int]
 
 def _question(path: files.PathLike, line: int, pairs: Sequence[Sequence[str]], answer: int | str) -> Question:
     """`pairs` holds the stem and then the choices. `answer` is a letter, or a position from 0."""
-    if len(pairs) < 3 or not all(isinstance(p, list) and len(p) == 2 and all(isinstance(w, str) for w in p) for p in pairs):
+    if len(pairs) < 3 or not all(
+        isinstance(p, list) and len(p) == 2 and all(isinstance(w, str) for w in p) for p in pairs
+    ):
         raise InputError(f"{path}, line {line}: a question needs a stem and at least two choices, of two words each.")
     (a, b), *choices = [(pair[0], pair[1]) for pair in pairs]
     position = ascii_lowercase.find(answer.lower()) if isinstance(answer, str) and len(answer) == 1 else answer

@@ -36,7 +36,11 @@ def _bats() -> pd.DataFrame:
 
 def _choices(*names: str) -> pd.DataFrame:
     items = pd.concat(benchmark_files.read_choices(fetch_file(f"analogy-mc/{name}.jsonl")) for name in names)
-    return items if len(names) == 1 else items[~items.assign(choices=items["choices"].map(frozenset)).duplicated(["a", "b", "choices"])]
+    return (
+        items
+        if len(names) == 1
+        else items[~items.assign(choices=items["choices"].map(frozenset)).duplicated(["a", "b", "choices"])]
+    )
 
 
 def _stsb(part: str) -> pd.DataFrame:
@@ -96,8 +100,14 @@ _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "stsb-dev": ("sentences", _stsb_development),
     "sts2013": ("sentences", _sts2013),
     "wordsim353": ("similarity", lambda: read_scored_pairs(paths.gensim_data("wordsim353.tsv"))),
-    "wordsim353-sim": ("similarity", lambda: read_scored_pairs(fetch_file("wordsim353/wordsim_similarity_goldstandard.txt"))),
-    "wordsim353-rel": ("similarity", lambda: read_scored_pairs(fetch_file("wordsim353/wordsim_relatedness_goldstandard.txt"))),
+    "wordsim353-sim": (
+        "similarity",
+        lambda: read_scored_pairs(fetch_file("wordsim353/wordsim_similarity_goldstandard.txt")),
+    ),
+    "wordsim353-rel": (
+        "similarity",
+        lambda: read_scored_pairs(fetch_file("wordsim353/wordsim_relatedness_goldstandard.txt")),
+    ),
     "men": ("similarity", lambda: read_scored_pairs(fetch_file("men/MEN_dataset_natural_form_full"))),
     "simlex999": ("similarity", lambda: read_scored_pairs(paths.gensim_data("simlex999.txt"))),
 }

@@ -11,7 +11,9 @@ from wordplus.scoring.results import Result, compare
 def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Result]:
     """ "subtask1" scores the change between contexts, and "subtask2" both contexts' similarities, pooled."""
     if "sim1" not in pairs:
-        raise InputError("These pairs have no gold scores (columns sim1 and sim2), so there is nothing to score against.")
+        raise InputError(
+            "These pairs have no gold scores (columns sim1 and sim2), so there is nothing to score against."
+        )
     if len(predictions) != len(pairs):
         raise InputError(f"There are {len(predictions)} predictions for {len(pairs)} pairs.")
     rows = np.arange(len(pairs))
@@ -20,7 +22,13 @@ def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Res
     def items(predicted: str, gold: pd.Series) -> pd.DataFrame:
         values = predictions[predicted].to_numpy(float)
         return pd.DataFrame(
-            {"row": rows, "group": groups, "predicted": values, "gold": gold.to_numpy(float), "scored": ~np.isnan(values)}
+            {
+                "row": rows,
+                "group": groups,
+                "predicted": values,
+                "gold": gold.to_numpy(float),
+                "scored": ~np.isnan(values),
+            }
         )
 
     both = [items(f"sim_context{k}", pairs[f"sim{k}"]).assign(context=k) for k in (1, 2)]
@@ -32,7 +40,9 @@ def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Res
 
 def score_rows(predictions: pd.DataFrame, pairs: pd.DataFrame, **labels: object) -> list[dict[str, object]]:
     """A table row for each subtask."""
-    return [labels | {"subtask": result.benchmark} | result.row() for result in score_pairs(predictions, pairs).values()]
+    return [
+        labels | {"subtask": result.benchmark} | result.row() for result in score_pairs(predictions, pairs).values()
+    ]
 
 
 def contrast_rows(

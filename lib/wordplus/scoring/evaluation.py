@@ -110,4 +110,6 @@ def _choose(space: Lookup, items: pd.DataFrame) -> pd.DataFrame:
     offsets = np.split(vectors[1::2] - vectors[::2], np.cumsum([len(pairs) for pairs in questions])[:-1])
     scored = np.array([not np.isnan(rows).any() and rows[0].any() for rows in offsets])
     answers = np.array([np.nan_to_num(cosine(rows[1:], rows[0])).argmax() for rows in offsets])
-    return items.assign(answer=np.where(scored, answers, -1), correct=scored & (answers == items["gold"]), scored=scored)
+    return items.assign(
+        answer=np.where(scored, answers, -1), correct=scored & (answers == items["gold"]), scored=scored
+    )

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from wordplus.errors import InputError
@@ -41,11 +42,9 @@ def _resampled_weights(items: pd.DataFrame) -> Iterator[Floats]:
         yield weights * batch.take(positions[:, 1], axis=1) if len(columns) == 2 else weights
 
 
-def _scores(metric: str, runs: Sequence[pd.DataFrame], weights: Floats | None = None) -> Floats:
-    """A (runs, resamples) array; without weights, the plain scores in its one column."""
-    weights = np.ones((1, len(runs[0]))) if weights is None else weights
+def _scores(metric: str, items: pd.DataFrame, weights: Floats) -> Floats:
     with np.errstate(invalid="ignore", divide="ignore"):
-        return np.array([METRICS[metric](items, weights) if len(items) else [np.nan] for items in runs])
+        return METRICS[metric](items, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,16 +73,24 @@ class Result:
 
     @cached_property
     def score(self) -> float:
-        return float(_scores(self.metric, [self._scored])[0, 0])
+        return float(_scores(self.metric, self._scored, np.ones((1, self.n)))[0]) if self.n else np.nan
+
+    @cached_property
+    def _resampled(self) -> Floats:
+        """Results on the same items get the same resamples, which is what pairs them."""
+        return np.hstack([_scores(self.metric, self._scored, weights) for weights in _resampled_weights(self._scored)])
 
     @cached_property
     def interval(self) -> tuple[float, float]:
         """95% percentile bootstrap, over whole word pairs."""
         if np.isnan(self.score):
             return np.nan, np.nan
-        resampled = np.hstack([_scores(self.metric, [self._scored], w) for w in _resampled_weights(self._scored)])
-        low, high = np.nanpercentile(resampled, [2.5, 97.5])
+        low, high = np.nanpercentile(self._resampled, [2.5, 97.5])
         return float(low), float(high)
+
+    def _only(self, scored: NDArray[np.bool_]) -> Result:
+        is_same = np.array_equal(scored, self.items["scored"])
+        return self if is_same else Result(self.benchmark, self.metric, self.items.assign(scored=scored))
 
     def where(self, rows: Any) -> Result:
         """The result on some of the items, chosen by a boolean mask."""
@@ -92,7 +99,9 @@ class Result:
     def unknown_as_wrong(self) -> Result:
         """Accuracy over every item, with those that could not be scored counted wrong."""
         if self.metric != "accuracy":
-            raise InputError(f"{self.benchmark} is scored by {self.metric}, where an unknown word is not right or wrong.")
+            raise InputError(
+                f"{self.benchmark} is scored by {self.metric}, where an unknown word is not right or wrong."
+            )
         return Result(self.benchmark, self.metric, self.items.assign(scored=True))
 
     def by_category(self) -> pd.DataFrame:
@@ -102,11 +111,18 @@ class Result:
         return pd.DataFrame({"category": name} | self.where(self.items["category"] == name).row() for name in names)
 
     def row(self) -> dict[str, Any]:
-        return {"score": self.score, "low": self.interval[0], "high": self.interval[1], "n": self.n, "total": self.total}
+        return {
+            "score": self.score,
+            "low": self.interval[0],
+            "high": self.interval[1],
+            "n": self.n,
+            "total": self.total,
+        }
 
     def __repr__(self) -> str:
         low, high = self.interval
-        return f"{self.benchmark}: {self.metric} {self.score:.3f} [{low:.3f}, {high:.3f}], n = {self.n:,} of {self.total:,}"
+        score = f"{self.score:.3f} [{low:.3f}, {high:.3f}]"
+        return f"{self.benchmark}: {self.metric} {score}, n = {self.n:,} of {self.total:,}"
 
 
 @dataclass(frozen=True)
@@ -161,23 +177,22 @@ def contrast(terms: Sequence[tuple[float, Runs]]) -> Comparison:
     sides = [(weight, as_list(runs)) for weight, runs in terms]
     lengths = sorted({len(runs) for _, runs in sides})
     if lengths[0] == 0 or len(set(lengths) - {1}) > 1:
-        raise InputError(f"Lists of seeds are paired by position, but these hold {lengths[0]} and {lengths[-1]} results.")
+        raise InputError(
+            f"Lists of seeds are paired by position, but these hold {lengths[0]} and {lengths[-1]} results."
+        )
     first, *others = everything = [result for _, runs in sides for result in runs]
     identity = [column for column in ("group", "group2", "gold") if column in first.items]
     for other in others:
         if other.metric != first.metric or not other.items.reindex(columns=identity).equals(first.items[identity]):
             raise InputError(f"Cannot compare results on different items: {first.benchmark} and {other.benchmark}.")
     shared = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
-    frames = [(weight, [result.items[shared] for result in runs]) for weight, runs in sides]
-
-    def by_seed(weights: Floats | None = None) -> Floats:
-        return np.asarray(sum(weight * _scores(first.metric, runs, weights) for weight, runs in frames))
-
-    observed, seeds, n = by_seed()[:, 0], lengths[-1], int(shared.sum())
+    sides = [(weight, [result._only(shared) for result in runs]) for weight, runs in sides]
+    observed = np.asarray(sum(weight * np.array([result.score for result in runs]) for weight, runs in sides))
+    seeds, n, items = lengths[-1], int(shared.sum()), first.items[shared]
     if np.isnan(observed).any():
         return Comparison(np.nan, np.nan, np.nan, n, first.total, seeds)
-    items = first.items[shared]
-    item_variance = np.nanvar(np.hstack([by_seed(weights).mean(0) for weights in _resampled_weights(items)]), ddof=1)
+    resampled = sum(weight * np.mean([result._resampled for result in runs], axis=0) for weight, runs in sides)
+    item_variance = np.nanvar(resampled, ddof=1)
     seed_variance = observed.var(ddof=1) / seeds if seeds > 1 else 0
     variance, item_df = item_variance + seed_variance, max(items["group"].nunique() - 1, 1)
     spread = item_variance**2 / item_df + seed_variance**2 / max(seeds - 1, 1)

@@ -46,7 +46,9 @@ def bm25(queries: Sequence[str], documents: Sequence[str], k1: float = 1.2, b: f
     return np.asarray(counter.transform(queries) @ weights.T)
 
 
-def dual_embedding(queries: Sequence[str], documents: Sequence[str], for_queries: Space, for_documents: Space) -> Floats:
+def dual_embedding(
+    queries: Sequence[str], documents: Sequence[str], for_queries: Space, for_documents: Space
+) -> Floats:
     """Mitra et al. (2016): the cosine between the centroids of unit word vectors, each side in its own space."""
 
     def centroids(texts: Sequence[str], space: Space) -> Floats:

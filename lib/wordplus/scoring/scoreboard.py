@@ -22,6 +22,7 @@ class Scoreboard:
         self.vocabulary = vocabulary
         self.benchmarks = []
         self.results: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+        self._shared: dict[tuple[str, str, int], list[Result]] = {}
         for name in benchmarks:
             with provenance.optional(name):
                 self.benchmarks.append(named.load(name))
@@ -40,7 +41,9 @@ class Scoreboard:
         everything = [result for runs in self.results[benchmark].values() for result in runs]
         scored = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
         runs = self.results[benchmark][view]
-        return [Result(run.benchmark, run.metric, run.items.assign(scored=scored)) for run in runs]
+        if (key := (benchmark, view, len(everything))) not in self._shared:  # each result keeps its own bootstrap
+            self._shared[key] = [run._only(scored) for run in runs]
+        return self._shared[key]
 
     def scores(self) -> pd.DataFrame:
         """`own_n` is what the view could score by itself; `unknown_wrong` is its accuracy over all items."""

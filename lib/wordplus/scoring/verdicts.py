@@ -10,6 +10,7 @@ from wordplus.scoring.results import Comparison
 from wordplus.storage import paths
 
 SUPPORTS, CONTRADICTS, UNCLEAR = "supports", "contradicts", "unclear"
+FEWEST_ITEMS = 20  # below this, a bootstrap can see no spread at all
 
 
 def judge_cells(cells: pd.DataFrame, smallest: float) -> pd.DataFrame:
@@ -23,8 +24,9 @@ def judge_cells(cells: pd.DataFrame, smallest: float) -> pd.DataFrame:
         shown, ruled_out = least > 0 and sign * cell["difference"] >= smallest, most < smallest
         agrees = ruled_out if cell["expect"].startswith("no ") else shown
         status = SUPPORTS if agrees else CONTRADICTS if shown or ruled_out else UNCLEAR
+        status = status if cell["n"] >= FEWEST_ITEMS else UNCLEAR
         rows.append(cell | {"low": low, "high": high, "status": status})
-    return pd.DataFrame(rows, columns=[*cells, "status"])
+    return pd.DataFrame(rows, columns=list(dict.fromkeys([*cells, "low", "high", "status"])))
 
 
 def verdict(statuses: Sequence[str]) -> str:

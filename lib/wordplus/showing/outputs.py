@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from wordplus.errors import InputError
-from wordplus.storage import paths, provenance, tables
+from wordplus.storage import files, paths, provenance, tables
 
 
 def record(name: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -32,15 +32,24 @@ def published(name: str, *stages: str) -> pd.DataFrame:
     folder = paths.bundled("data", "results")
     found = [folder / stage / f"{name}.csv" for stage in stages] or sorted(folder.glob(f"*/{name}.csv"))
     if not found or not all(path.exists() for path in found):
-        raise InputError(f"No published table {name!r} in {', '.join(stages) or 'any stage'}. `make study` writes them.")
+        raise InputError(
+            f"No published table {name!r} in {', '.join(stages) or 'any stage'}. `make study` writes them."
+        )
     return pd.concat([tables.read_csv(path).assign(stage=path.parent.name) for path in found], ignore_index=True)
+
+
+def not_run(stage: str) -> pd.DataFrame:
+    """What a published stage could not have, and how to get it."""
+    jobs = files.read_json(paths.bundled("data", "results", stage, "manifest.json"))["jobs"]
+    reasons = {name: why for job in jobs for name, why in job["notes"].get("not run", {}).items()}
+    return pd.DataFrame({"not run": reasons})
 
 
 def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str], digits: int = 3) -> pd.DataFrame:
     """Scores or differences side by side, each as "value [low, high] n=…", in the order of the rows."""
-    value, sign = ("difference", "+") if "difference" in table else ("score", "")
+    value, style = ("difference", f"+.{digits}f") if "difference" in table else ("score", f".{digits}f")
     cells = [
-        f"{row[value]:{sign}.{digits}f} [{row['low']:{sign}.{digits}f}, {row['high']:{sign}.{digits}f}] n={row['n']:.0f}"
+        f"{row[value]:{style}} [{row['low']:{style}}, {row['high']:{style}}] n={row['n']:.0f}"
         if pd.notna(row[value])
         else "not scored"
         for row in table.to_dict("records")

@@ -103,7 +103,9 @@ class Comparer:
         names = [f"{k}: {', '.join(context.words)}" for k, context in enumerate(contexts, 1)]
         print(f"At the last layer: {cosines[-1, 0]:.2f} for sentence {names[0]}; {cosines[-1, 1]:.2f} for {names[1]}")
         table = pd.DataFrame(cosines, columns=names).reset_index(names="layer")
-        (axes,) = plots.curves(table.melt("layer", None, "sentence", "score"), "layer", "standardised cosine", "sentence")
+        (axes,) = plots.curves(
+            table.melt("layer", None, "sentence", "score"), "layer", "standardised cosine", "sentence"
+        )
         axes.set_title("The two words' similarity, layer by layer")
         plt.show()
 

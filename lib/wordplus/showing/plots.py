@@ -14,7 +14,17 @@ from wordplus.static.space import Space, unit
 from wordplus.storage import provenance
 
 _PALETTE = sns.color_palette("colorblind")
-_VIEWS = ("target", "context", "sum", "concat", "centred target", "target-pc", "normalised sum", "centred sum", "sum-pc")
+_VIEWS = (
+    "target",
+    "context",
+    "sum",
+    "concat",
+    "centred target",
+    "target-pc",
+    "normalised sum",
+    "centred sum",
+    "sum-pc",
+)
 COLOURS = dict(zip(_VIEWS, (_PALETTE[i] for i in (0, 1, 2, 4, 9, 5, 8, 6, 3)), strict=True))
 _OTHER_COLOURS = ("#222222", "#882255", "#999933", "#332288", "#888888", "#44aa99")
 _MARKERS = "os^Dv<>Ph"
@@ -40,7 +50,9 @@ def _parts(table: pd.DataFrame, column: str | None) -> list[tuple[Any, pd.DataFr
     return list(table.groupby(column, sort=False)) if column and len(table) else [("", table)]
 
 
-def _series(table: pd.DataFrame, panel: pd.DataFrame, hue: str | None) -> Iterator[tuple[int, dict[str, Any], pd.DataFrame]]:
+def _series(
+    table: pd.DataFrame, panel: pd.DataFrame, hue: str | None
+) -> Iterator[tuple[int, dict[str, Any], pd.DataFrame]]:
     """A panel's rows by hue. A view, or a contrast that starts with it, always has that view's colour."""
     names = [name for name, _ in _parts(table, hue)]
     views = [str(name).partition(" \N{MINUS SIGN} ")[0] for name in names]
@@ -52,7 +64,9 @@ def _series(table: pd.DataFrame, panel: pd.DataFrame, hue: str | None) -> Iterat
 
 
 def _legend(figure: Any) -> None:
-    entries = {label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    entries = {
+        label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+    }
     if entries:
         figure.legend(entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 4), frameon=False)
 
@@ -91,7 +105,9 @@ def curves(
         for _, style, unordered in _series(table, panel, hue):
             rows = unordered.sort_values(x)
             one.plot(rows[x], rows[value], **style)
-            if "low" in rows:
+            if "low" in rows and len(rows) == 1:
+                one.vlines(rows[x], rows["low"], rows["high"], color=style["color"])
+            elif "low" in rows:
                 one.fill_between(rows[x], rows["low"], rows["high"], color=style["color"], alpha=0.13, linewidth=0)
         one.set(title=title, xlabel=x)
         if log:
@@ -105,7 +121,9 @@ def log_axis(axes: Any, which: str) -> None:
     """Matplotlib's own labels for a log scale are formulas, which are turned off."""
     axes.set(**{f"{which}scale": "log"})
     axis = getattr(axes, f"{which}axis")
-    axis.set_major_formatter(FuncFormatter(lambda value, _: EngFormatter(sep="")(value) if value >= 1 else f"{value:g}"))
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: EngFormatter(sep="")(value) if value >= 1 else f"{value:g}")
+    )
     axis.set_minor_formatter(NullFormatter())
 
 

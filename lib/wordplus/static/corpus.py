@@ -67,7 +67,10 @@ class Corpus:
         corpus._texts = []
         for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
             document = list(text) if isinstance(text, Iterable) and not isinstance(text, str) else text
-            if not (isinstance(document, str) or (isinstance(document, list) and all(isinstance(token, str) for token in document))):
+            if not (
+                isinstance(document, str)
+                or (isinstance(document, list) and all(isinstance(token, str) for token in document))
+            ):
                 raise InputError(f"Text {number} is {text!r:.40}, not a string or a list of strings.")
             corpus._texts.append(document)
         return corpus

@@ -34,7 +34,9 @@ Piece = tuple[int, str | list[str] | Boundary]
 
 def read(file: File, encoding: str, column: str, layout: str) -> Iterator[Piece]:
     if file.suffix in _NOT_TEXT:
-        raise InputError(f"{file}: a {file.suffix} file is not plain text. Save or unpack it as text, CSV or JSON Lines.")
+        raise InputError(
+            f"{file}: a {file.suffix} file is not plain text. Save or unpack it as text, CSV or JSON Lines."
+        )
     with file.text(encoding) as stream:
         if file.suffix in {".csv", ".tsv"}:
             yield from _records(_csv_texts(file, stream, column))
@@ -84,9 +86,13 @@ def _lines(file: File, stream: IO[str]) -> Iterator[tuple[int, str]]:
 
 def _looks_wrapped(lines: list[str]) -> bool:
     """Hard-wrapped prose has blank lines, and otherwise lines that mostly stop just short of one margin."""
-    inner = [len(line.rstrip()) for line, after in zip(lines, lines[1:], strict=False) if line.strip() and after.strip()]
+    inner = [
+        len(line.rstrip()) for line, after in zip(lines, lines[1:], strict=False) if line.strip() and after.strip()
+    ]
     has_gaps = any(line.strip() and not after.strip() for line, after in zip(lines, lines[1:], strict=False))
-    return has_gaps and bool(inner) and max(inner) <= 120 and sum(55 <= width <= 100 for width in inner) > len(inner) / 2
+    return (
+        has_gaps and bool(inner) and max(inner) <= 120 and sum(55 <= width <= 100 for width in inner) > len(inner) / 2
+    )
 
 
 def _plain_text(lines: Iterator[tuple[int, str]], layout: str) -> Iterator[Piece]:
@@ -133,7 +139,9 @@ def _json_texts(file: File, stream: IO[str], column: str) -> Iterator[tuple[int,
 def _csv_texts(file: File, stream: IO[str], column: str) -> Iterator[tuple[int, str]]:
     csv.field_size_limit(2**31 - 1)
     for skipped, line in enumerate(islice(stream, 10), 1):  # noqa: B007 (the count is used below)
-        headers = {mark: [name.strip().lower() for name in next(csv.reader([line], delimiter=mark), [])] for mark in ",;\t"}
+        headers = {
+            mark: [name.strip().lower() for name in next(csv.reader([line], delimiter=mark), [])] for mark in ",;\t"
+        }
         fitting = [mark for mark, names in headers.items() if column.lower() in names]
         if fitting:
             break
@@ -141,8 +149,7 @@ def _csv_texts(file: File, stream: IO[str], column: str) -> Iterator[tuple[int, 
         raise InputError(f"{file}, line 1: no column is named {column!r}. Name the text column with column=.")
     delimiter = max(fitting, key=lambda mark: len(headers[mark]))
     position, width = headers[delimiter].index(column.lower()), len(headers[delimiter])
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
-    reader = csv.reader(stream, delimiter=delimiter, quoting=quoting, strict=True)
+    reader = csv.reader(stream, delimiter=delimiter, quotechar=None if delimiter == "\t" else '"', strict=True)
     number = skipped + 1
     try:
         for row in reader:

@@ -66,9 +66,10 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
 
     def run(turn: int, start: int) -> int:
         block = ids.window(start, start + _BLOCK)
+        random = np.random.default_rng([settings.seed, 1, turn])
         kernel.train_block(
             target.ravel(), context.ravel(), width, block, row_of, keep, cumulative, guide, offsets,
-            settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], np.random.default_rng([settings.seed, 1, turn]),
+            settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random,
         )  # fmt: skip
         return len(block)
 

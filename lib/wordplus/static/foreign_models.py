@@ -42,7 +42,9 @@ def load_foreign_model(path: Path, allow_pickle: bool) -> Model:
     if not opening.startswith(PICKLE_MAGIC):
         raise InputError(f"{path}: not a model with two matrices. For a file of word vectors, use wp.load_vectors.")
     if not allow_pickle:
-        raise InputError(f"{path}: a gensim model is a pickle, which can run code. If you trust it, pass allow_pickle=True.")
+        raise InputError(
+            f"{path}: a gensim model is a pickle, which can run code. If you trust it, pass allow_pickle=True."
+        )
     from gensim.utils import SaveLoad
 
     try:
@@ -60,7 +62,9 @@ def _both_matrices(model: Any, path: Path, one_loss: bool) -> Model:
             "It has no context vectors to sum."
         )
     if not np.any(getattr(model, "syn1neg", None)):
-        raise InputError(f"{path}: its output matrix is missing or all zero, so the sum would equal the target vectors.")
+        raise InputError(
+            f"{path}: its output matrix is missing or all zero, so the sum would equal the target vectors."
+        )
     words = [str(word) for word in model.wv.index_to_key]
     counts = np.array([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key])
     order = np.argsort(-counts, kind="stable")

@@ -59,7 +59,11 @@ def step(target: Any, context: Any, width: Any, word: Any, rows: Any, rates: Any
         se += v * load(context, e + i)
         sf += v * load(context, f + i)
     zero = np.float32(0)
-    ea, eb, ec = _error(total(sa), label, rates[0]), _error(total(sb), zero, rates[1]), _error(total(sc), zero, rates[2])
+    ea, eb, ec = (
+        _error(total(sa), label, rates[0]),
+        _error(total(sb), zero, rates[1]),
+        _error(total(sc), zero, rates[2]),
+    )
     ed, ee, ef = _error(total(sd), zero, rates[3]), _error(total(se), zero, rates[4]), _error(total(sf), zero, rates[5])
     for i in range(0, width, LANES):
         v = load(target, word + i)

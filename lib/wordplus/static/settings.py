@@ -29,6 +29,8 @@ PRESETS: dict[str, dict[str, Any]] = {
     "author": {"window": 1, "sides": "left", "sample": 1e-4, "noise_exponent": 0.5, "learning_rate": 0.075},
     # gensim's default skip-gram, at 300 dimensions.
     "gensim": {"window": 5, "epochs": 5},
+    # Chosen on development data by the `search` stage of study-static.
+    "recommended": {"window": 8, "sample": 3e-5, "learning_rate": 0.05, "epochs": 8},
 }
 
 
@@ -53,7 +55,7 @@ class Settings:
             if field.name in _RANGES:
                 value, (low, high) = getattr(self, field.name), _RANGES[field.name]
                 kind, noun = (Integral, "a whole number") if field.type is int else (Real, "a number")
-                if isinstance(value, bool) or not isinstance(value, kind) or not low <= float(value) <= high:  # type: ignore[arg-type]
+                if isinstance(value, bool) or not isinstance(value, kind) or not low <= float(value) <= high:
                     raise InputError(f"{field.name} must be {noun} from {low:,} to {high:,}, not {value!r}.")
                 object.__setattr__(self, field.name, field.type(value))  # type: ignore[operator]
 

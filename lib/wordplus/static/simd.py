@@ -19,7 +19,7 @@ _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FLAGS = ("contract", "reassoc", "nsz")  # allows fused multiply-add, and keeps NaN meaningful
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Lanes(types.Type):
     pass
 
 

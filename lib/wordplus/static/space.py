@@ -91,7 +91,9 @@ class Space:
         self.vectors.flags.writeable = False
         self.tokenizer = tokenizer or Tokenizer()
         if self.vectors.ndim != 2 or len(self.vectors) != len(self) or not self.vectors.size:
-            raise InputError(f"{len(self)} words need a matrix with as many rows, not one of shape {self.vectors.shape}.")
+            raise InputError(
+                f"{len(self)} words need a matrix with as many rows, not one of shape {self.vectors.shape}."
+            )
         if not np.isfinite([self.vectors.min(), self.vectors.max()]).all():
             word = self.words[int(np.argmin(np.isfinite(self.vectors).all(axis=1)))]
             raise InputError(f"The vector of {word!r} holds a value that is not a finite number.")

@@ -49,7 +49,7 @@ class _Job:
         started = time.perf_counter()
         target, context = _TRAINERS[self.trainer](ids, vocabulary, settings, self.workers)
         seconds = time.perf_counter() - started
-        if not all(-_DIVERGED_ENTRY < matrix.min() and matrix.max() < _DIVERGED_ENTRY for matrix in (target, context)):
+        if not all(matrix.min() > -_DIVERGED_ENTRY and matrix.max() < _DIVERGED_ENTRY for matrix in (target, context)):
             raise InputError(f"{name}: training diverged at learning_rate={settings.learning_rate}. Lower it.")
         if not context.any():
             raise InputError(
@@ -59,7 +59,9 @@ class _Job:
         recipe = asdict(settings) | {"corpus": name, "tokens": ids.tokens, "trainer": self.trainer}
         recipe |= {"workers": self.workers, "seconds": round(seconds, 2)}
         words = [ids.words[number] for number in vocabulary]
-        return Model(words, target, context, counts=ids.counts[vocabulary], tokenizer=self.corpus.tokenizer, recipe=recipe)
+        return Model(
+            words, target, context, counts=ids.counts[vocabulary], tokenizer=self.corpus.tokenizer, recipe=recipe
+        )
 
 
 def train(

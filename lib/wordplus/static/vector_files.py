@@ -80,7 +80,8 @@ def _promised(file: files.File, header: re.Match[str], limit: int | None) -> tup
 
 
 def _text_entries(file: files.File, stream: IO[str], limit: int | None) -> Iterator[Entry]:
-    lines = ((n, line) for n, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1) if line.strip())
+    numbered = enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1)
+    lines: Iterator[tuple[int, str]] = ((number, line) for number, line in numbered if line.strip())
     number, first = next(lines, (0, ""))
     if "\0" in first:
         raise InputError(f"{file}, line 1: holds NUL characters. It is not a vector file, or needs encoding='utf-16'.")
@@ -131,7 +132,9 @@ def _binary_entries(file: files.File, stream: IO[bytes], limit: int | None, enco
         try:
             yield word.lstrip(b"\n").decode(encoding), np.frombuffer(numbers, "<f4")
         except UnicodeError:
-            raise InputError(f"{file}: word {row:,} is not {encoding} text. Name its encoding with encoding=.") from None
+            raise InputError(
+                f"{file}: word {row:,} is not {encoding} text. Name its encoding with encoding=."
+            ) from None
 
 
 def save_vectors(space: Space, path: files.PathLike) -> None:

@@ -144,5 +144,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 
     table = pd.read_csv(path, keep_default_na=False, na_values=[""])
     for column in table.select_dtypes(exclude=["number", "bool"]):
-        table[column] = table[column].map(lambda cell: _ESCAPED_FORMULA.sub("", cell) if isinstance(cell, str) else cell)
+        table[column] = table[column].map(
+            lambda cell: _ESCAPED_FORMULA.sub("", cell) if isinstance(cell, str) else cell
+        )
     return table
