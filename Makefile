@@ -46,7 +46,7 @@ best: $(READY)
 
 mini: $(READY)
 	$(BIN)/python -c "import wordplus as wp; wp.train('wikipedia', dim=100, window=8, sample=3e-5, \
-	learning_rate=0.075).head(29_000).save('data/wikipedia-mini', half=True)"
+	learning_rate=0.075).head(28_000).save('data/wikipedia-mini', half=True)"
 
 bench: $(READY)
 	$(BIN)/python tests/benchmarks/run.py $(PARTS)

@@ -86,7 +86,8 @@ def existing(path: PathLike) -> Path:
 
 def is_hidden(relative: PurePosixPath | Path) -> bool:
     """What operating systems and editors leave beside a user's files."""
-    return any(part.startswith(".") or part in {"__MACOSX", "Thumbs.db", "desktop.ini"} for part in relative.parts)
+    litter = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+    return any(part in litter or (part.startswith(".") and part != "..") for part in relative.parts)
 
 
 def members(path: Path) -> list[File]:
