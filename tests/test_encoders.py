@@ -111,5 +111,5 @@ def test_elmo_matches_the_original_tensorflow_outputs(needs):
     )
     for k, states in enumerate(elmo.layers([sentences[0].split() for sentences in lists])):
         with h5py.File(folder / f"lm_embeddings_{k}.hdf5") as reference:
-            np.testing.assert_allclose(states[-1], reference["0"][()], atol=1e-4)
+            np.testing.assert_allclose(states[-1], np.hstack(reference["0"][()]), atol=1e-4)
     assert elmo.encode([SENTENCE]).shape == (2, 3 * states.shape[2])

@@ -16,7 +16,10 @@ def recased(space):
     """A cased vocabulary, in which some words come twice."""
     words = [word.title() if i % 3 else word for i, word in enumerate(space.words)]
     extra = [word.upper() for word in space.words[200:900] if word.isalpha() and len(word) > 1]
-    return wp.Space([*words, *extra], np.vstack([space.vectors, space.vectors[3000 : 3000 + len(extra)]]))
+    return wp.Space(
+        [*words, *extra],
+        np.vstack([space.vectors, space.vectors[200:900][: len(extra)] + space.vectors[3000 : 3000 + len(extra)]]),
+    )
 
 
 @pytest.mark.parametrize("shape", [lambda space: space, recased], ids=["lower", "cased"])

@@ -40,6 +40,14 @@ def window_offsets(window: int, sides: str) -> NDArray[np.int64]:
     return np.array([sign * distance for distance in range(1, window + 1) for sign in signs], np.int64)
 
 
+def learning_rates(settings: Settings, blocks: int) -> NDArray[np.float64]:
+    """The rate at each block's edges: level for the first 30% of training, then straight down to zero.
+
+    A plain linear decay scores below gensim's `corpus_file` mode, whose own decay lags (docs/performance.md).
+    """
+    return settings.learning_rate * np.minimum(1, np.linspace(1, 0, settings.epochs * blocks + 1) / 0.7)
+
+
 def _aligned_zeros(rows: int, width: int) -> Matrix:
     """Rows that start on cache lines, so that no vector load straddles two."""
     flat = np.zeros(rows * width + LANES, np.float32)
@@ -62,7 +70,7 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
     target[:, settings.dim :] = 0
 
     starts = np.arange(0, ids.length, _BLOCK)
-    rates = np.linspace(settings.learning_rate, settings.final_learning_rate, settings.epochs * len(starts) + 1)
+    rates = learning_rates(settings, len(starts))
 
     def run(turn: int, start: int) -> int:
         block = ids.window(start, start + _BLOCK)

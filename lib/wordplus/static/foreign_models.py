@@ -1,6 +1,8 @@
 """Both matrices of a model that gensim or fastText saved."""
 
+import shutil
 import struct
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +24,21 @@ _FASTTEXT_HEADER = struct.Struct("<4x13idi")
 def read_fasttext(path: Path, encoding: str = "utf-8", vectors_only: bool = False) -> Any:
     from gensim.models import fasttext
 
+    file, load = (
+        files.single_file(path),
+        fasttext.load_facebook_vectors if vectors_only else fasttext.load_facebook_model,
+    )
     try:
-        with files.File(path).binary() as stream:
+        with file.binary() as stream:
             header = _FASTTEXT_HEADER.unpack(stream.read(_FASTTEXT_HEADER.size))
         require_size(header[-1] + header[9], header[1], path)
-        load = fasttext.load_facebook_vectors if vectors_only else fasttext.load_facebook_model
-        return load(str(path.resolve()), encoding=encoding)
+        if path.suffix == file.suffix and not file.member:
+            return load(str(path.resolve()), encoding=encoding)
+        # gensim reads the matrices from the raw file, past any decompression.
+        with tempfile.TemporaryDirectory() as folder:
+            with file.binary() as stream, Path(folder, "model.bin").open("wb") as plain:
+                shutil.copyfileobj(stream, plain)
+            return load(plain.name, encoding=encoding)
     except (AssertionError, ValueError, EOFError, OSError, struct.error, NotImplementedError, TypeError) as error:
         if isinstance(error, InputError):
             raise
@@ -35,7 +46,7 @@ def read_fasttext(path: Path, encoding: str = "utf-8", vectors_only: bool = Fals
 
 
 def load_foreign_model(path: Path, allow_pickle: bool) -> Model:
-    with files.File(path).binary() as stream:
+    with files.single_file(path).binary() as stream:
         opening = stream.read(4)
     if opening == FASTTEXT_MAGIC:
         return _both_matrices(read_fasttext(path), path, one_loss=True)

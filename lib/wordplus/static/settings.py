@@ -66,11 +66,3 @@ class Settings:
         for name in chosen:
             require_choice("training setting", name, [field.name for field in fields(cls)])
         return cls(**PRESETS[preset] | {name: value for name, value in chosen.items() if value is not None})
-
-    @property
-    def final_learning_rate(self) -> float:
-        """Where the fast trainer's linear decay ends: half an epoch short of zero.
-
-        gensim's `corpus_file` mode ends there on two threads, and that mode is the measure of quality.
-        """
-        return self.learning_rate / (2 * self.epochs)
