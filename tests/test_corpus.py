@@ -32,7 +32,7 @@ FORMS = {
     "a.jsonl": RECORDS,
     "a.jsonl.gz": gzip.compress(RECORDS.encode()),
     "a.csv": 'id,text\n1,Čaša je na stolu.\n2,"Pää, ja null!"\n',
-    "semicolons.csv": "\ufeffid;Text\r\n1;Čaša je na stolu.\r\n\r\n2;Pää, ja null!\r\n",
+    "semicolons.csv": "\ufeffid;Text\r\n1;Čaša je na stolu.\r\n  \r\n2;Pää, ja null!\r\n",
     "wiki_00": f'<doc id="1" title="x">\n{TEXT}</doc>\n',
     "dump.xml": DUMP,
 }

@@ -58,6 +58,9 @@ def test_what_the_csv_module_writes_is_read_back(write, seed):
     [
         ("similarity", "a,b,1\nc,d,high\ne,f,2\n", "a.csv, line 2.*not a number"),
         ("similarity", "a,b,\nc,d,1\ne,f,2\n", "line 1"),
+        ("similarity", "a,b,about 7\nc,d,1\ne,f,2\n", "line 1.*not a number"),
+        ("similarity", "word1,word2,score\na,b,high\nc,d,1\ne,f,2\n", "line 2.*not a number"),
+        ("choice", "a,b,c,d,e,f,1\n", "line 1.*letter"),
         ("similarity", "a,b,1,2\nc,d,3,4\n", "columns="),
         ("analogy", "a b c d\ne f g\n", "line 2"),
         ("choice", '{"stem": ["a", "b"], "choice": [["c", "d"], ["e", "f"]], "answer": 2}', "line 1.*not one of"),

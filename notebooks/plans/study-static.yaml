@@ -61,7 +61,7 @@
     - sides: [both, left]
     - sample: [1e-4, 1e-5]
     - learning_rate: [0.0125, 0.075]
-    - epochs: [1, 9]
+    - epochs: [1, 6]
     - dim: [50, 100]
     - negative: [2, 11]
 
@@ -75,7 +75,7 @@
     benchmarks: [google, men, stsb-1118]
     views: *three
   grid:
-    max_tokens: [2000000, 4000000, 8000000, 16000000, 32000000, 64000000]
+    max_tokens: [2000000, 4000000, 8000000, 16000000, 32000000]
 
 - name: terms
   notebook: 03_typical_vs_topical
@@ -124,3 +124,42 @@
     - {window: [8], sample: [1e-5], learning_rate: [0.05], epochs: [11]}
     - {window: [15], sample: [1e-5], learning_rate: [0.05], epochs: [6]}
     - {window: [15], sample: [3e-5], learning_rate: [0.03], epochs: [5]}
+
+# The winner, on items that the search never saw.
+- name: recommended
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    preset: recommended
+    against: &defaults {preset: gensim, trainer: gensim, max_tokens: 17000000}
+    benchmarks: &test [google-test, men-test, stsb, simlex999-test]
+    views: &final [target, centred target, sum, centred sum, sum-pc]
+
+- name: recommended-all
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    preset: recommended
+    against: *defaults
+    benchmarks: *test
+    views: *final
+
+- name: mix
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    benchmarks: [google-dev, men-dev, stsb-dev, google-test, men-test, stsb]
+    views: [target, sum]
+    alphas: [0, 0.25, 0.5, 0.75, 1, 1.5, 2, 4]
+  grid:
+    preset: [paper, recommended]
+
+- name: downstream
+  notebook: 05_benchmarks
+  parameters:
+    corpus: wikipedia
+    preset: recommended
+    benchmarks: [simlex999]
+    downstream: true

@@ -1,7 +1,7 @@
 """Speed and memory, each beside its peer in one run. Use an idle machine.
 
-    make bench                      everything, about 40 minutes on 2 cores
-    make bench PARTS="scoring"      some of: trainer, reuse, scale, scoring, encoders
+    make bench                      everything, about 45 minutes on 2 cores
+    make bench PARTS="scoring"      some of: trainer, recommended, scale, scoring, encoders
 
 Each part prints a table and writes it to data/results/speed/.
 """
@@ -14,7 +14,7 @@ from wordplus.storage import tables
 
 PARTS = {
     "trainer": "training:beside_gensim",
-    "reuse": "training:noise_reuse",
+    "recommended": "training:recommended",
     "scale": "scale:measure",
     "scoring": "scoring:measure",
     "encoders": "encoders:measure",

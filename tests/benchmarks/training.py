@@ -8,7 +8,7 @@ import pandas as pd
 from gensim.models import Word2Vec
 
 import wordplus as wp
-from wordplus.static import fast_trainer, gensim_trainer, token_ids
+from wordplus.static import gensim_trainer, token_ids
 from wordplus.static.settings import Settings
 from wordplus.storage import files
 
@@ -56,11 +56,11 @@ def beside_gensim():
     return pd.DataFrame(rows)
 
 
-def noise_reuse():
-    """What it costs to keep one set of noise words for several pairs."""
-    rows, chosen = [], fast_trainer.NOISE_REUSE
-    for reuse in (1, 4, 16, 64):
-        fast_trainer.NOISE_REUSE = reuse
-        rows.append({"reuse": reuse} | ours())
-    fast_trainer.NOISE_REUSE = chosen
-    return pd.DataFrame(rows)
+def recommended():
+    """The recommended preset beside gensim's default skip-gram, of whose five equal epochs one is timed."""
+    with tempfile.TemporaryDirectory() as folder:
+        path, ids = Path(folder) / "corpus.txt", token_ids.encode(CORPUS)
+        gensim_trainer.write_lines(ids, ids.words, path)
+        seconds = {"gensim's defaults": 5 * theirs(str(path), window=5, epochs=1)["training"]}
+    seconds["recommended"] = wp.train(CORPUS, preset="recommended", workers=THREADS).recipe["seconds"]
+    return pd.DataFrame(seconds.items(), columns=["preset", "training"])

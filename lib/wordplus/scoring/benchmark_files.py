@@ -29,7 +29,7 @@ _SCORE_NAMES = (
 )
 _TEXT_NAMES = ("word", "sentence", "text", "term", "w", "s")
 _ANALOGY_HEADERS = (["a", "b", "c", "d"], ["word1", "word2", "word3", "word4"], ["word1", "word2", "word3", "target"])
-_FAILED_SCORE = re.compile(r"|n/?a|#.*|nan|null|none|inf|[-+?.,]*(\d.*)?", re.IGNORECASE)
+_FAILED_SCORE = re.compile(r"|n/?a|#.*|nan|null|none|inf|[-+?.,]*(\d.*)?|\D*[\s~<>]\d[\d.,]*", re.IGNORECASE)
 
 Pair = tuple[str, str]
 
@@ -97,6 +97,8 @@ def read_scored_pairs(
             f"{path}, line {rows[0].line}: expected rows of two texts and a numeric score, and found none."
         )
     wide = [i for i in range(start) if len(rows[i].cells) >= 3]
+    named = [i for i in wide if {f"{name}1" for name in _TEXT_NAMES} & set(map(tables.column_key, rows[i].cells))]
+    wide = named[:1] or wide
     header = rows[wide[-1]] if wide else None
     first, second, score = _locate(path, header, rows[start:], columns)
     # What stands above the first score is a title or header, unless it looks like a row that lost its score.
@@ -206,7 +208,9 @@ def _question(path: files.PathLike, line: int, pairs: Sequence[Sequence[str]], a
     (a, b), *choices = [(pair[0], pair[1]) for pair in pairs]
     position = ascii_lowercase.find(answer.lower()) if isinstance(answer, str) and len(answer) == 1 else answer
     if not isinstance(position, int) or not 0 <= position < len(choices) or choices[position] == ("no", "choice"):
-        raise InputError(f"{path}, line {line}: the answer {answer!r} is not one of the {len(choices)} choices.")
+        raise InputError(
+            f"{path}, line {line}: the answer {answer!r} is not one of the {len(choices)} choices (a table needs its letter)."
+        )
     real = [choice for choice in choices if choice != ("no", "choice")]
     return a, b, tuple(real), real.index(choices[position])
 
@@ -215,6 +219,7 @@ def _json_question(path: files.PathLike, number: int, line: str) -> Question:
     try:
         record = json.loads(line)
         pairs, answer = [record["stem"], *record["choice"]], record["answer"]
+        answer = int(float(answer)) if str(answer).removesuffix(".0").isdecimal() else answer
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path}, line {number}: expected a JSON object with stem, choice and answer.") from None
     return _question(path, number, pairs, answer)

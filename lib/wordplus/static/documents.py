@@ -153,7 +153,9 @@ def _csv_texts(file: File, stream: IO[str], column: str) -> Iterator[tuple[int, 
     number = skipped + 1
     try:
         for row in reader:
-            if width == 1:
+            if not "".join(row).strip():
+                row = []
+            elif width == 1:
                 row = [delimiter.join(row)]
             if any(row) and (len(row) <= position or any(row[width:])):
                 raise csv.Error(f"{len(row)} fields under {width} column names")

@@ -2,7 +2,7 @@
 
 Every (word, neighbour) pair gets its own exact gradient step, as in gensim. The speed comes from
 keeping one set of noise words in the processor's cache for `reuse` pairs in a row. Two things keep
-that from costing quality (docs/performance.md measures both):
+that from costing quality:
 
 - Pairs are visited offset by offset, not window by window, so those that share noise words involve
   different words, and no word is pushed away from the same noise twice.

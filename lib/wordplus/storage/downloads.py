@@ -72,7 +72,7 @@ def _download(source: Source) -> None:
     if not downloads_allowed():
         raise UnavailableError(f"{source.path} is missing or damaged, and WORDPLUS_OFFLINE is set. {by_hand}")
     pooch.get_logger().setLevel("WARNING")
-    with progress.bar(path.name, unit="B") as bar, files.atomic(path) as scratch:
+    with progress.bar(path.name, 1, "B") as bar, files.atomic(path) as scratch:
         downloader = pooch.HTTPDownloader(progressbar=False if bar.disable else bar, timeout=_TIMEOUT_SECONDS)
         scratch.mkdir()
         try:
