@@ -3,5 +3,6 @@
   notebook: 11_developing_best
   parameters:
     sets: [scws, wic]
+    size: 600
     sources: [mBERT, XLM-R large, MiniLM, BERT large, RoBERTa, MPNet, word2vec-PLUS, WordNet]
     precision: auto
