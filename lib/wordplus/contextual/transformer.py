@@ -72,17 +72,17 @@ class Transformer:
     def by_layer(self, contexts: Sequence[Context], depth: int | None = None) -> Matrix:
         """A (layers, targets, d) array for layers 0 to `depth`, or all. Longer lists are cached on disk."""
         depth = self.depth if depth is None else depth
+        windows = self._windows(contexts)
         if len(contexts) < _WORTH_CACHING:
-            return self._run(contexts, depth)[self.pooling]
-        entry = cache.location(
-            "encodings", [_VERSION, checkpoints.revision(self.model), self.precision, list(contexts)]
-        )
+            return self._run(windows, depth)[self.pooling]
+        # Keyed on pieces, so that texts which the model cannot tell apart, as by their case, share an entry.
+        entry = cache.location("encodings", [_VERSION, checkpoints.revision(self.model), self.precision, windows])
         stored = entry / f"{self.pooling}.npy"
         with cache.locked(entry):
             is_intact = cache.is_intact(entry)
             if not is_intact or len(np.load(stored, mmap_mode="r")) <= depth:
                 # Whoever comes back for a deeper layer is exploring, and will want the rest too.
-                pooled = self._run(contexts, self.depth if is_intact else depth)
+                pooled = self._run(windows, self.depth if is_intact else depth)
                 cache.write(entry, partial(_store, pooled))
             return np.array(np.load(stored, mmap_mode="r")[: depth + 1])
 
@@ -113,12 +113,12 @@ class Transformer:
                 yield batch, {"input_ids": ids.to(self.device), "attention_mask": mask.long().to(self.device)}
                 bar.update(len(batch))
 
-    def _run(self, contexts: Sequence[Context], depth: int) -> dict[str, Matrix]:
+    def _run(self, windows: list[pieces.Window], depth: int) -> dict[str, Matrix]:
         import torch
 
-        network, count = self._network(), sum(len(context.spans) for context in contexts)
+        network, count = self._network(), sum(len(window.targets) for window in windows)
         pooled = {name: np.empty((depth + 1, count, network.config.hidden_size), np.float32) for name in POOLINGS}
-        for batch, tensors in self._batches(self._windows(contexts)):
+        for batch, tensors in self._batches(windows):
             targets = [(i, row, found) for i, window in enumerate(batch) for row, found in window.targets.items()]
             where = torch.tensor([(i, k) for i, _, found in targets for k in found], device=self.device).T
             with torch.inference_mode():

@@ -209,7 +209,8 @@ def _question(path: files.PathLike, line: int, pairs: Sequence[Sequence[str]], a
     position = ascii_lowercase.find(answer.lower()) if isinstance(answer, str) and len(answer) == 1 else answer
     if not isinstance(position, int) or not 0 <= position < len(choices) or choices[position] == ("no", "choice"):
         raise InputError(
-            f"{path}, line {line}: the answer {answer!r} is not one of the {len(choices)} choices (a table needs its letter)."
+            f"{path}, line {line}: the answer {answer!r} is not one of the {len(choices)} choices "
+            "(a table needs its letter)."
         )
     real = [choice for choice in choices if choice != ("no", "choice")]
     return a, b, tuple(real), real.index(choices[position])
