@@ -124,6 +124,8 @@
     - {window: [8], sample: [1e-5], learning_rate: [0.05], epochs: [11]}
     - {window: [15], sample: [1e-5], learning_rate: [0.05], epochs: [6]}
     - {window: [15], sample: [3e-5], learning_rate: [0.03], epochs: [5]}
+    - {window: [5], sample: [1e-4], learning_rate: [0.05], epochs: [10]}
+    - {window: [6], sample: [3e-5], learning_rate: [0.075], epochs: [10]}
 
 # The winner, on items that the search never saw.
 - name: recommended
