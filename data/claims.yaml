@@ -8,7 +8,7 @@
     - {stage: replicate, benchmark: google, contrast: sum − target, expect: gain}
 - claim: "2"
   says: On SAT questions the sum helps with large corpora, and not with small ones
-  stand_in: U2 and U4 for SAT; 85M clean tokens for 9.6B noisy ones
+  stand_in: U2 and U4 for SAT; 87M clean tokens for 9.6B noisy ones
   smallest: 0.02
   tests:
     - {stage: replicate, corpus: wikipedia+gutenberg, benchmark: u2+u4, contrast: sum − target, expect: gain}
