@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib.ticker import EngFormatter, FuncFormatter, NullFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
 from wordplus.static.space import Space, unit
 from wordplus.storage import provenance
@@ -121,6 +121,9 @@ def log_axis(axes: Any, which: str) -> None:
     """Matplotlib's own labels for a log scale are formulas, which are turned off."""
     axes.set(**{f"{which}scale": "log"})
     axis = getattr(axes, f"{which}axis")
+    low, high = axis.get_view_interval()
+    if high < 50 * low:  # powers of ten alone would leave one label
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(
         FuncFormatter(lambda value, _: EngFormatter(sep="")(value) if value >= 1 else f"{value:g}")
     )
