@@ -62,7 +62,8 @@ def measure():
         one_at_a_time(pairs.head(2))
         add("float32 loop", one_at_a_time)
         add("wordplus, float32", system(precision="float32"))
-        add("wordplus", system())
+        if checkpoints.resolve_precision("auto", "cpu") != "float32":  # or this would only time the cache
+            add("wordplus, bfloat16", system())
         add("wordplus, layer 8 from the cache", system(layers=8))
     os.environ.clear()
     os.environ.update(home)
