@@ -90,7 +90,7 @@ def _original(part: str, language: str, precision: str, allow_pickle: bool) -> E
     }
     encoder = builders[part]()
     if isinstance(encoder, Transformer):
-        encoder._network()  # a model can list its configuration and still withhold its weights
+        encoder.network()  # a model can list its configuration and still withhold its weights
     return encoder
 
 

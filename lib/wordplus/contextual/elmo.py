@@ -9,7 +9,7 @@ import regex
 from wordplus.contextual.contexts import Context
 from wordplus.errors import InputError, UnavailableError
 from wordplus.static.space import Matrix
-from wordplus.storage import downloads, files, progress
+from wordplus.storage import downloads, files, progress, provenance
 
 _SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _PADDING = range(256, 261)
 _TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}]+|\S")
@@ -34,6 +34,7 @@ class Elmo:
         try:
             import h5py
         except ImportError:
+            provenance.lacks_module("h5py")
             raise UnavailableError("ELMo needs h5py: install wordplus with its `elmo` extra.") from None
         if options is None or weights is None:
             options, weights = downloads.fetch("elmo")

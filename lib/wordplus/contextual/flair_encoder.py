@@ -8,6 +8,7 @@ from wordplus.contextual.contexts import Context
 from wordplus.contextual.elmo import words_with_targets
 from wordplus.errors import UnavailableError
 from wordplus.static.space import Matrix
+from wordplus.storage import provenance
 
 
 class Flair:
@@ -18,6 +19,7 @@ class Flair:
         try:
             from flair.embeddings import FlairEmbeddings, StackedEmbeddings
         except ImportError:
+            provenance.lacks_module("flair")
             raise UnavailableError("Flair is not installed: install wordplus with its `flair` extra.") from None
         if not allow_pickle:
             raise UnavailableError(

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context
 from wordplus.contextual.transformer import Transformer
-from wordplus.storage import cache
+from wordplus.storage import cache, source_code
 
-_VERSION = 1
+_SOURCE = source_code.of_module(__file__, "torch", "transformers")
 _KEPT = 500  # substitutes per target
 
 
@@ -22,21 +22,21 @@ def overlap(encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.flo
     def build(folder: Path) -> None:
         np.save(folder / "overlap.npy", _overlap(encoder, contexts))
 
-    key = [_VERSION, checkpoints.revision(encoder.model), encoder.precision, list(contexts)]
+    key = [_SOURCE, checkpoints.revision(encoder.model), encoder.precision, list(contexts)]
     return np.asarray(np.load(cache.folder("substitutes", key, build) / "overlap.npy"))
 
 
 def _overlap(encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.float64]:
     import torch
 
-    mask, network = checkpoints.tokenizer(encoder.model).mask_token, encoder._network(with_head=True)
+    mask, network = checkpoints.tokenizer(encoder.model).mask_token, encoder.network(with_head=True)
     masked = [
         Context(text[:start] + mask + text[end:], ((start, start + len(mask)),))
         for text, spans in contexts
         for start, end in spans
     ]
     roots: dict[int, dict[int, float]] = {}
-    for batch, tensors in encoder._batches(encoder._windows(masked)):
+    for batch, tensors in encoder.batches(encoder.windows(masked)):
         targets = [(row, found[-1]) for window in batch for row, found in window.targets.items()]
         positions = [position for _, position in targets]
 

@@ -13,10 +13,10 @@ from wordplus.contextual.contexts import Context, alone
 from wordplus.errors import InputError, require_choice
 from wordplus.static.space import Matrix
 from wordplus.static.tokens import Tokenizer
-from wordplus.storage import cache, progress
+from wordplus.storage import cache, progress, source_code
 
 POOLINGS = ("mean", "first")
-_VERSION = 1
+_SOURCE = source_code.of_module(__file__, "torch", "transformers")
 _WORTH_CACHING = 8  # contexts
 
 
@@ -72,11 +72,11 @@ class Transformer:
     def by_layer(self, contexts: Sequence[Context], depth: int | None = None) -> Matrix:
         """A (layers, targets, d) array for layers 0 to `depth`, or all. Longer lists are cached on disk."""
         depth = self.depth if depth is None else depth
-        windows = self._windows(contexts)
+        windows = self.windows(contexts)
         if len(contexts) < _WORTH_CACHING:
             return self._run(windows, depth)[self.pooling]
         # Keyed on pieces, so that texts which the model cannot tell apart, as by their case, share an entry.
-        entry = cache.location("encodings", [_VERSION, checkpoints.revision(self.model), self.precision, windows])
+        entry = cache.location("encodings", [_SOURCE, checkpoints.revision(self.model), self.precision, windows])
         stored = entry / f"{self.pooling}.npy"
         with cache.locked(entry):
             is_intact = cache.is_intact(entry)
@@ -88,13 +88,13 @@ class Transformer:
 
     def ties_weights(self) -> bool:
         """Whether the masked-word output layer is the input embedding matrix."""
-        network = self._network(with_head=True)
+        network = self.network(with_head=True)
         return bool(network.get_output_embeddings().weight.equal(network.get_input_embeddings().weight))
 
-    def _network(self, with_head: bool = False) -> Any:
+    def network(self, with_head: bool = False) -> Any:
         return checkpoints.network(self.model, self.precision, self.device, self.allow_pickle, with_head)
 
-    def _windows(self, contexts: Sequence[Context]) -> list[pieces.Window]:
+    def windows(self, contexts: Sequence[Context]) -> list[pieces.Window]:
         return list(pieces.windows(checkpoints.tokenizer(self.model), contexts, self._longest())) if contexts else []
 
     def _longest(self) -> int:
@@ -102,7 +102,7 @@ class Transformer:
         declared = checkpoints.tokenizer(self.model).model_max_length
         return int(declared if declared <= positions else positions - 2)  # RoBERTa's kin reserve two positions
 
-    def _batches(self, inputs: list[pieces.Window]) -> Iterator[tuple[list[pieces.Window], dict[str, Any]]]:
+    def batches(self, inputs: list[pieces.Window]) -> Iterator[tuple[list[pieces.Window], dict[str, Any]]]:
         import torch
 
         filler = checkpoints.tokenizer(self.model).pad_token_id or 0
@@ -116,9 +116,9 @@ class Transformer:
     def _run(self, windows: list[pieces.Window], depth: int) -> dict[str, Matrix]:
         import torch
 
-        network, count = self._network(), sum(len(window.targets) for window in windows)
+        network, count = self.network(), sum(len(window.targets) for window in windows)
         pooled = {name: np.empty((depth + 1, count, network.config.hidden_size), np.float32) for name in POOLINGS}
-        for batch, tensors in self._batches(windows):
+        for batch, tensors in self.batches(windows):
             targets = [(i, row, found) for i, window in enumerate(batch) for row, found in window.targets.items()]
             where = torch.tensor([(i, k) for i, _, found in targets for k in found], device=self.device).T
             with torch.inference_mode():

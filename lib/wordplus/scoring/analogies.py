@@ -31,7 +31,7 @@ def _keep_best(products: Any, questions: Any, first: int, best_scores: Any, best
 
 def answer(space: Space, items: pd.DataFrame, normalise: bool) -> pd.DataFrame:
     """Each question's `answer`, and whether it is `correct`. Case is ignored, as in gensim."""
-    first_row = space._vocabulary.folded
+    first_row = space.vocabulary.folded
     asked = np.array([[first_row.get(fold(word), -1) for word in items[column].tolist()] for column in "abc"]).T
     accepted = [{fold(cell), *fold(cell).split("/")} for cell in items["d"].tolist()]
     scored = (asked >= 0).all(axis=1) & np.array([any(word in first_row for word in words) for words in accepted])

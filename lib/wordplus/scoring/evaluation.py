@@ -95,7 +95,7 @@ def _vectors(space: Lookup, words: Iterable[str]) -> Matrix:
     """In a cased vocabulary, a benchmark's word means its most frequent spelling, as in gensim."""
     if not isinstance(space, Space):
         return space.lookup(list(words))
-    rows = space._vocabulary.folded
+    rows = space.vocabulary.folded
     return space.lookup([space.words[rows[fold(word)]] if fold(word) in rows else word for word in words])
 
 

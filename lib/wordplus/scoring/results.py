@@ -88,7 +88,7 @@ class Result:
         low, high = np.nanpercentile(self._resampled, [2.5, 97.5])
         return float(low), float(high)
 
-    def _only(self, scored: NDArray[np.bool_]) -> Result:
+    def only(self, scored: NDArray[np.bool_]) -> Result:
         is_same = np.array_equal(scored, self.items["scored"])
         return self if is_same else Result(self.benchmark, self.metric, self.items.assign(scored=scored))
 
@@ -186,7 +186,7 @@ def contrast(terms: Sequence[tuple[float, Runs]]) -> Comparison:
         if other.metric != first.metric or not other.items.reindex(columns=identity).equals(first.items[identity]):
             raise InputError(f"Cannot compare results on different items: {first.benchmark} and {other.benchmark}.")
     shared = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
-    sides = [(weight, [result._only(shared) for result in runs]) for weight, runs in sides]
+    sides = [(weight, [result.only(shared) for result in runs]) for weight, runs in sides]
     observed = np.asarray(sum(weight * np.array([result.score for result in runs]) for weight, runs in sides))
     seeds, n, items = lengths[-1], int(shared.sum()), first.items[shared]
     if np.isnan(observed).any():

@@ -52,7 +52,9 @@ def dual_embedding(
     """Mitra et al. (2016): the cosine between the centroids of unit word vectors, each side in its own space."""
 
     def centroids(texts: Sequence[str], space: Space) -> Floats:
-        return unit(embed_sentences(space._with(unit(space.vectors)), (" ".join(_content_words(t)) for t in texts))[0])
+        return unit(
+            embed_sentences(space.with_vectors(unit(space.vectors)), (" ".join(_content_words(t)) for t in texts))[0]
+        )
 
     return centroids(queries, for_queries) @ centroids(documents, for_documents).T
 

@@ -42,7 +42,7 @@ class Scoreboard:
         scored = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
         runs = self.results[benchmark][view]
         if (key := (benchmark, view, len(everything))) not in self._shared:  # each result keeps its own bootstrap
-            self._shared[key] = [run._only(scored) for run in runs]
+            self._shared[key] = [run.only(scored) for run in runs]
         return self._shared[key]
 
     def scores(self) -> pd.DataFrame:

@@ -54,7 +54,7 @@ class Mixer:
         self.mapped = [word for word in mapped if word in self.model.view("target")]
 
     def space(self, position: float, remove_pc: bool) -> Space:
-        mixed = self.model._space((1 - position) * self.model.target + position * self.model.context)
+        mixed = self.model.space_of((1 - position) * self.model.target + position * self.model.context)
         return mixed.remove_pcs(1) if remove_pc else mixed
 
     def draw(self, position: float, remove_pc: bool, word: str, analogy: str) -> None:
@@ -87,7 +87,7 @@ def example(language: str) -> list[str]:
 @cache
 def _prepared() -> tuple[Transformer, dict[str, Standardiser]]:
     encoder = Transformer(precision="float32")
-    encoder._network()
+    encoder.network()
     return encoder, {language: Standardiser.fit(encoder, language) for language in LANGUAGES}
 
 

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordplus.errors import InputError, require_choice, suggestion
-from wordplus.static import documents
+from wordplus.static import documents, token_ids
 from wordplus.static.tokens import Splitter, Tokenizer
-from wordplus.storage import downloads, files, paths, provenance
+from wordplus.storage import downloads, files, paths, provenance, source_code
 
 NAMES = ("sample", "wikipedia", "gutenberg", "classic", "text8")
+_SOURCE = source_code.of_module(__file__, "regex", "gensim")
 _SAMPLE = ("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2", "lee_background.cor")
 _CLASSIC_BYTES = 5_000_000  # a little under a million tokens
 
@@ -83,9 +84,7 @@ class Corpus:
         return f"Corpus({self.name!r})"
 
     def __iter__(self) -> Iterator[list[str]]:
-        from wordplus.static.token_ids import encode
-
-        return encode(self).passages()
+        return token_ids.encode(self).passages()
 
     def _parts(self) -> list[_Part]:
         parts = []
@@ -98,7 +97,7 @@ class Corpus:
                 parts += [_Part(file, self.encoding, self.layout) for file in found]
         return parts
 
-    def _streams(self) -> Iterator[tuple[str, Iterable[documents.Piece]]]:
+    def streams(self) -> Iterator[tuple[str, Iterable[documents.Piece]]]:
         """Each file's name, for error messages, with its pieces."""
         for part in self._parts():
             yield str(part.file), documents.read(part.file, part.encoding, self.column, part.layout)
@@ -106,12 +105,12 @@ class Corpus:
             ready: list[documents.Piece] = [(number, text), (number, documents.Boundary.DOCUMENT)]
             yield "texts", documents.passages(number, text) if isinstance(text, str) else ready
 
-    def _fingerprint(self) -> str:
-        """A hash of the content and of how it is read."""
+    def fingerprint(self) -> str:
+        """A hash of the content and of how it is read, and by what code."""
         read = [(files.sha256(file.path), file.member, file.suffix, *how) for file, *how in self._parts()]
         content = files.digest([read, self.column, self._texts])
         provenance.note("data", self.name, content)
-        return content
+        return files.digest([content, _SOURCE])
 
 
 def _imported(tokenizer: str | Splitter) -> str | Splitter:

@@ -1,9 +1,12 @@
 """Runs the kernel over a corpus: threads, the learning-rate schedule, and checkpoints."""
 
+from __future__ import annotations
+
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +14,13 @@ from numpy.typing import NDArray
 from wordplus.static import kernel
 from wordplus.static.settings import Settings
 from wordplus.static.simd import LANES
-from wordplus.static.space import Matrix
-from wordplus.static.token_ids import TokenIds
-from wordplus.storage import cache, files, progress
+from wordplus.storage import cache, files, progress, source_code
 
-VERSION = 1  # part of cache keys: raise it when the kernel's results change
+if TYPE_CHECKING:
+    from wordplus.static.space import Matrix
+    from wordplus.static.token_ids import TokenIds
+
+SOURCE = source_code.of_module(__file__, "numba", "numpy")
 NOISE_REUSE = 16
 _BLOCK = 1 << 15
 
@@ -81,7 +86,7 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
         )  # fmt: skip
         return len(block)
 
-    checkpoint = cache.location("checkpoints", [VERSION, ids.digest, asdict(settings), workers])
+    checkpoint = cache.location("checkpoints", [SOURCE, ids.digest, asdict(settings), workers])
     with cache.locked(checkpoint), progress.bar("training", settings.epochs * ids.length, " tokens") as bar:
         finished = _restore(checkpoint, target, context) if cache.is_intact(checkpoint) else 0
         bar.n = bar.initial = bar.last_print_n = finished * ids.length

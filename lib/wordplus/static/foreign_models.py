@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from wordplus.errors import InputError
-from wordplus.static.model import Model
 from wordplus.static.space import require_size
 from wordplus.static.tokens import Tokenizer
 from wordplus.storage import files
@@ -45,7 +44,8 @@ def read_fasttext(path: Path, encoding: str = "utf-8", vectors_only: bool = Fals
         raise InputError(f"{path}: the fastText file is cut short, or of an unsupported kind ({error}).") from error
 
 
-def load_foreign_model(path: Path, allow_pickle: bool) -> Model:
+def read_model(path: Path, allow_pickle: bool) -> dict[str, Any]:
+    """The arguments of a `Model`."""
     with files.single_file(path).binary() as stream:
         opening = stream.read(4)
     if opening == FASTTEXT_MAGIC:
@@ -65,7 +65,7 @@ def load_foreign_model(path: Path, allow_pickle: bool) -> Model:
     return _both_matrices(model, path, one_loss=False)
 
 
-def _both_matrices(model: Any, path: Path, one_loss: bool) -> Model:
+def _both_matrices(model: Any, path: Path, one_loss: bool) -> dict[str, Any]:
     # gensim can train both losses at once. fastText trains one, and gensim loads its tree matrix into syn1neg.
     if getattr(model, "hs", 0) and (one_loss or not model.negative):
         raise InputError(
@@ -79,11 +79,16 @@ def _both_matrices(model: Any, path: Path, one_loss: bool) -> Model:
     words = [str(word) for word in model.wv.index_to_key]
     counts = np.array([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key])
     order = np.argsort(-counts, kind="stable")
-    return Model(
-        [words[row] for row in order],
-        model.wv.vectors[order],
-        model.syn1neg[order],
-        counts=counts[order],
-        tokenizer=Tokenizer(lowercase=all(word == word.lower() for word in words)),
-        recipe={"corpus": path.name, "trainer": type(model).__name__, "window": model.window, "epochs": model.epochs},
-    )
+    return {
+        "words": [words[row] for row in order],
+        "target": model.wv.vectors[order],
+        "context": model.syn1neg[order],
+        "counts": counts[order],
+        "tokenizer": Tokenizer(lowercase=all(word == word.lower() for word in words)),
+        "recipe": {
+            "corpus": path.name,
+            "trainer": type(model).__name__,
+            "window": model.window,
+            "epochs": model.epochs,
+        },
+    }

@@ -1,18 +1,24 @@
 """gensim's skip-gram and fastText, as the reference trainers."""
 
+from __future__ import annotations
+
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordplus.errors import InputError
 from wordplus.static.settings import Settings
-from wordplus.static.space import Matrix
-from wordplus.static.token_ids import TokenIds
+from wordplus.storage import source_code
 
+if TYPE_CHECKING:
+    from wordplus.static.space import Matrix
+    from wordplus.static.token_ids import TokenIds
+
+SOURCE = source_code.of_module(__file__, "gensim", "numpy")
 _LONGEST_LINE = 10_000  # gensim silently drops whatever follows in a sentence
 
 

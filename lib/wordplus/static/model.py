@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordplus.errors import InputError, require_choice
+from wordplus.static import foreign_models
 from wordplus.static.space import Matrix, Space, Vocabulary, unit
 from wordplus.static.tokens import Splitter, Tokenizer
 from wordplus.storage import files, paths, provenance
@@ -23,14 +24,14 @@ _DESCRIPTION = "model.json"
 _OWN_FILES = {_DESCRIPTION, "words.json", "target.npy", "context.npy", "counts.npy"}
 
 VIEWS: dict[str, Callable[[Model], Space]] = {
-    "target": lambda model: model._space(model.target),
-    "context": lambda model: model._space(model.context),
+    "target": lambda model: model.space_of(model.target),
+    "context": lambda model: model.space_of(model.context),
     "sum": lambda model: model.mix(1),
-    "concat": lambda model: model._space(np.hstack([model.target, model.context])),
+    "concat": lambda model: model.space_of(np.hstack([model.target, model.context])),
     # Controls: what else could explain a gain from the sum?
     "centred target": lambda model: model.view("target").centred(),
     "target-pc": lambda model: model.view("target").remove_pcs(1),
-    "normalised sum": lambda model: model._space(unit(model.target) + unit(model.context)),
+    "normalised sum": lambda model: model.space_of(unit(model.target) + unit(model.context)),
     "centred sum": lambda model: model.view("sum").centred(),
     "sum-pc": lambda model: model.view("sum").remove_pcs(1),
 }
@@ -49,8 +50,8 @@ class Model:
         tokenizer: Tokenizer | None = None,
         recipe: dict[str, Any] | None = None,
     ) -> None:
-        self._vocabulary = Vocabulary(words)
-        self.words = self._vocabulary.words
+        self.vocabulary = Vocabulary(words)
+        self.words = self.vocabulary.words
         self.target: Matrix = np.asanyarray(target, np.float32)
         self.context: Matrix = np.asanyarray(context, np.float32)
         self.counts = None if counts is None else np.asarray(counts, np.int64)
@@ -65,8 +66,8 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({len(self.words):,} words, {self.target.shape[1]} dimensions)"
 
-    def _space(self, vectors: ArrayLike) -> Space:
-        return Space(self._vocabulary, vectors, self.tokenizer)
+    def space_of(self, vectors: ArrayLike) -> Space:
+        return Space(self.vocabulary, vectors, self.tokenizer)
 
     def view(self, name: str) -> Space:
         """One of the paper's four ("target", "context", "sum", "concat") or a control; see `VIEWS`."""
@@ -77,7 +78,7 @@ class Model:
         """target + alpha · context."""
         mixed = np.float32(alpha) * self.context
         mixed += self.target
-        return self._space(mixed)
+        return self.space_of(mixed)
 
     def neighbours(self, word: str, k: int = 10, *, source: str = "target", among: str = "target") -> pd.Series:
         """The words whose `among` vectors lie nearest to the word's `source` vector."""
@@ -96,9 +97,9 @@ class Model:
             raise InputError(f"{folder}: holds something other than a model, which saving would replace.")
         with files.atomic(folder) as scratch:
             scratch.mkdir()
-            self._write(scratch, half)
+            self.write_into(scratch, half)
 
-    def _write(self, folder: Path, half: bool = False) -> None:
+    def write_into(self, folder: Path, half: bool = False) -> None:
         for name, matrix in [("target", self.target), ("context", self.context)]:
             np.save(folder / f"{name}.npy", matrix.astype(np.float16) if half else np.ascontiguousarray(matrix))
         if self.counts is not None:
@@ -114,12 +115,7 @@ def load_model(path: files.PathLike, *, allow_pickle: bool = False, tokenizer: S
     Pass `tokenizer` again if the model was trained with a function of your own.
     """
     location = paths.bundled("data", BUNDLED) if path == BUNDLED else files.existing(path)
-    if location.is_dir():
-        model = _read_folder(location)
-    else:
-        from wordplus.static.foreign_models import load_foreign_model
-
-        model = load_foreign_model(location, allow_pickle)
+    model = _read_folder(location) if location.is_dir() else Model(**foreign_models.read_model(location, allow_pickle))
     if path == BUNDLED:
         provenance.note("models", BUNDLED, files.sha256(location / "target.npy"))
     if tokenizer is not None:

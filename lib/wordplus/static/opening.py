@@ -31,7 +31,7 @@ def open_models(
 
 def probe_words(model: Model, wanted: Sequence[str]) -> list[str]:
     """The wanted words that the model knows. For each that it lacks, a fairly frequent word of its own."""
-    known = [word for word in wanted if model._vocabulary.find(word) is not None]
+    known = [word for word in wanted if model.vocabulary.find(word) is not None]
     start = min(200, len(model.words) // 10)
     spare = sorted(model.words[start : start + 100], key=lambda word: len(word) < 5 or word.isdigit())
     chosen = known + [word for word in spare if word not in known][: len(wanted) - len(known)]

@@ -8,6 +8,7 @@ from typing import Any
 from wordplus.errors import InputError, require_choice
 
 SIDES = ("both", "left", "right")
+TRAINERS = ("auto", "fast", "gensim", "fasttext")
 
 # Lowest and highest value of each number.
 _RANGES: dict[str, tuple[float, float]] = {

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordplus.errors import InputError, suggestion
+from wordplus.static import vector_writing
 from wordplus.static.tokens import Tokenizer
 from wordplus.storage.files import PathLike
 
@@ -86,7 +87,7 @@ class Space:
     """Word vectors. Every method that would change them returns a new space."""
 
     def __init__(self, words: Iterable[str] | Vocabulary, vectors: ArrayLike, tokenizer: Tokenizer | None = None):
-        self._vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
+        self.vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
         self.vectors: Matrix = np.asarray(vectors, np.float32).view()
         self.vectors.flags.writeable = False
         self.tokenizer = tokenizer or Tokenizer()
@@ -100,7 +101,7 @@ class Space:
 
     @property
     def words(self) -> list[str]:
-        return self._vocabulary.words
+        return self.vocabulary.words
 
     def __len__(self) -> int:
         return len(self.words)
@@ -109,7 +110,7 @@ class Space:
         return f"Space({len(self):,} words, {self.vectors.shape[1]} dimensions)"
 
     def __contains__(self, word: str) -> bool:
-        return self._vocabulary.find(word) is not None
+        return self.vocabulary.find(word) is not None
 
     def __getitem__(self, word: str) -> Matrix:
         return np.asarray(self.vectors[self.index(word)])
@@ -118,13 +119,13 @@ class Space:
         return iter(self.words)
 
     def index(self, word: str) -> int:
-        row = self._vocabulary.find(word)
+        row = self.vocabulary.find(word)
         if row is None:
             raise UnknownWordError(f"{word!r} is not in the vocabulary.{suggestion(word, self.words[:100_000])}")
         return row
 
     def lookup(self, words: Sequence[str]) -> Matrix:
-        rows = np.array([-1 if (row := self._vocabulary.find(word)) is None else row for word in words], int)
+        rows = np.array([-1 if (row := self.vocabulary.find(word)) is None else row for word in words], int)
         return np.where(rows[:, None] < 0, np.float32("nan"), self.vectors[rows])
 
     @cached_property
@@ -147,15 +148,15 @@ class Space:
         """Answers to "a is to b as c is to what?"."""
         return self.nearest(unit(self[b]) - unit(self[a]) + unit(self[c]), k, exclude=[a, b, c])
 
-    def _with(self, vectors: ArrayLike) -> Space:
-        return Space(self._vocabulary, vectors, self.tokenizer)
+    def with_vectors(self, vectors: ArrayLike) -> Space:
+        return Space(self.vocabulary, vectors, self.tokenizer)
 
     def subset(self, words: Iterable[str]) -> Space:
         rows = [self.index(word) for word in words]
         return Space([self.words[row] for row in rows], self.vectors[rows], self.tokenizer)
 
     def centred(self) -> Space:
-        return self._with(self.vectors - self.vectors.mean(axis=0, dtype=float).astype(np.float32))
+        return self.with_vectors(self.vectors - self.vectors.mean(axis=0, dtype=float).astype(np.float32))
 
     def components(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Singular values and right singular vectors (as rows), largest first, from the d×d Gram matrix."""
@@ -173,17 +174,11 @@ class Space:
         space = self.centred() if centre else self
         directions = space.components()[1][:k].astype(np.float32)
         remainder = (space.vectors @ directions.T) @ directions
-        return self._with(np.subtract(space.vectors, remainder, out=remainder))
+        return self.with_vectors(np.subtract(space.vectors, remainder, out=remainder))
 
     def save(self, path: PathLike) -> None:
         """word2vec's text format, or its binary one for `.bin`; or the Embedding Projector's for `.tsv`."""
-        from wordplus.static.vector_files import save_vectors
-
-        save_vectors(self, path)
+        vector_writing.save(self.words, self.vectors, path)
 
     def to_gensim(self) -> Any:
-        from gensim.models import KeyedVectors
-
-        keyed = KeyedVectors(self.vectors.shape[1])
-        keyed.add_vectors(self.words, self.vectors.copy())
-        return keyed
+        return vector_writing.keyed_vectors(self.words, self.vectors)

@@ -7,22 +7,33 @@ from array import array
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordplus.errors import InputError
-from wordplus.static.corpus import Corpus
-from wordplus.static.documents import Boundary
+from wordplus.static.documents import Boundary, Piece
+from wordplus.static.tokens import Tokenizer
 from wordplus.storage import cache, files, progress
 
 Ids = NDArray[np.int32]
 
 MAX_TOKEN_CHARACTERS = 10_000
-_VERSION = 1
 _BLOCK = 1 << 20
 _MAX_REMEMBERED = 1_500_000
+
+
+class Text(Protocol):
+    """What tokenising needs of a corpus."""
+
+    tokenizer: Tokenizer
+    max_tokens: int | None
+    shuffle: int | None
+
+    def streams(self) -> Iterator[tuple[str, Iterable[Piece]]]: ...
+
+    def fingerprint(self) -> str: ...
 
 
 class TokenIds:
@@ -65,10 +76,10 @@ class TokenIds:
             yield passage
 
 
-def encode(corpus: Corpus) -> TokenIds:
+def encode(corpus: Text) -> TokenIds:
     """The corpus as ids, from the cache when the same content was read the same way before."""
     reusable = corpus.tokenizer.is_built_in  # nothing tells when a user's function has changed
-    key = [_VERSION, corpus._fingerprint(), corpus.tokenizer.describe(), None if reusable else uuid.uuid4().hex]
+    key = [corpus.fingerprint(), corpus.tokenizer.describe(), None if reusable else uuid.uuid4().hex]
     budget = corpus.max_tokens if corpus.shuffle is None else None
     words: list[str] = []
     folder = cache.folder("tokens", [key, budget], lambda out: _write(out, _tokenised(corpus, words), words, budget))
@@ -102,7 +113,7 @@ class _Memo(dict[str, bytes]):
         return b"".join(map(self.__getitem__, keys))
 
 
-def _tokenised(corpus: Corpus, words: list[str]) -> Iterator[Ids]:
+def _tokenised(corpus: Text, words: list[str]) -> Iterator[Ids]:
     """Blocks of ids. New words are appended to `words` as they are met."""
 
     def enrol(word: str) -> bytes:
@@ -117,7 +128,7 @@ def _tokenised(corpus: Corpus, words: list[str]) -> Iterator[Ids]:
     by_string = _Memo(lambda string: vocabulary.pack(tokenizer(string)))
     boundaries = {boundary: array("i", [boundary]).tobytes() for boundary in Boundary}
     pending, is_built_in = bytearray(), tokenizer.is_built_in
-    for name, pieces in corpus._streams():
+    for name, pieces in corpus.streams():
         for line, piece in pieces:
             try:
                 if isinstance(piece, str):

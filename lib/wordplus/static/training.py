@@ -12,13 +12,14 @@ from wordplus.errors import InputError, require_choice
 from wordplus.static import fast_trainer, gensim_trainer, token_ids
 from wordplus.static.corpus import Corpus
 from wordplus.static.model import Model, load_model
-from wordplus.static.settings import Settings
+from wordplus.static.settings import TRAINERS, Settings
 from wordplus.static.space import require_size
 from wordplus.storage import cache, files, machine, provenance
 
 CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
 
 _TRAINERS = {"fast": fast_trainer.train, "gensim": gensim_trainer.train, "fasttext": gensim_trainer.train_fasttext}
+_OWN_SOURCE = files.sha256(Path(__file__))  # this file chooses the vocabulary
 _DIVERGED_ENTRY = 100  # healthy entries stay below about 5
 
 
@@ -26,7 +27,7 @@ class _Job:
     """A checked request to train, with its corpus tokenised."""
 
     def __init__(self, corpus: CorpusLike, preset: str, trainer: str, workers: int | None, chosen: dict[str, Any]):
-        require_choice("trainer", trainer, ["auto", *_TRAINERS])
+        require_choice("trainer", trainer, TRAINERS)
         if workers is not None and not (isinstance(workers, int) and 1 <= workers <= 1024):
             raise InputError(f"workers must be a whole number from 1 to 1,024, not {workers!r}.")
         self.trainer = "fast" if trainer == "auto" else trainer
@@ -82,10 +83,11 @@ def train_cached(
     """As `train`, but the same tokens and settings are trained only once."""
     job = _Job(corpus, preset, trainer, workers, settings)
     # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
-    key = [fast_trainer.VERSION, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
+    source = fast_trainer.SOURCE if job.trainer == "fast" else gensim_trainer.SOURCE
+    key = [source, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
 
     def build(folder: Path) -> None:
-        job.run()._write(folder)
+        job.run().write_into(folder)
 
     model = load_model(cache.folder("models", key, build))
     model.tokenizer, model.recipe["corpus"] = job.corpus.tokenizer, job.corpus.name

@@ -8,7 +8,6 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -135,18 +134,3 @@ def _binary_entries(file: files.File, stream: IO[bytes], limit: int | None, enco
             raise InputError(
                 f"{file}: word {row:,} is not {encoding} text. Name its encoding with encoding=."
             ) from None
-
-
-def save_vectors(space: Space, path: files.PathLike) -> None:
-    words = [re.sub(r"\s", "_", word) for word in space.words]  # the formats have no way to quote a space
-    if len(set(words)) < len(words):
-        raise InputError(f"{path}: two words become the same when their spaces are written as _.")
-    destination = Path(path).expanduser()
-    suffix = files.File(destination).suffix
-    with files.atomic(destination) as scratch:
-        if suffix == ".tsv":
-            np.savetxt(scratch, space.vectors, fmt="%.9g", delimiter="\t")
-            with files.atomic(destination.with_name(f"{destination.stem}.metadata.tsv")) as labels:
-                labels.write_text("".join(f"{word}\n" for word in words), encoding="utf-8", newline="\n")
-        else:
-            Space(words, space.vectors).to_gensim().save_word2vec_format(str(scratch), binary=suffix == ".bin")

@@ -60,7 +60,7 @@ def write(entry: Path, build: Callable[[Path], object]) -> None:
 def folder(kind: str, key: object, build: Callable[[Path], object]) -> Path:
     """The folder for `key`, which `build` fills if it is missing or damaged.
 
-    A key must hold content hashes and a version number, never a path or a date.
+    A key must hold hashes of content and of source code, never a path or a date.
     """
     entry = location(kind, key)
     with locked(entry):

@@ -70,6 +70,7 @@ def _download(source: Source) -> None:
     path = paths.raw(source.path)
     by_hand = f"Download {source.url} and save it as {source.path} in the folder {paths.raw()}."
     if not downloads_allowed():
+        provenance.lacks_path(path)
         raise UnavailableError(f"{source.path} is missing or damaged, and WORDPLUS_OFFLINE is set. {by_hand}")
     pooch.get_logger().setLevel("WARNING")
     with progress.bar(path.name, 1, "B") as bar, files.atomic(path) as scratch:
@@ -78,6 +79,7 @@ def _download(source: Source) -> None:
         try:
             pooch.retrieve(source.url, source.checksum, path.name, scratch, downloader=downloader)
         except (requests.RequestException, ValueError) as error:
+            provenance.lacks_path(path)
             cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
             raise UnavailableError(f"Could not download {source.path} ({cause}). {by_hand}") from error
         # pooch's own temporary file sat in the scratch folder, so that a killed download is swept up with it.
@@ -119,5 +121,6 @@ def _fetch_wordnet() -> Path:
             with suppress(ValueError, OSError):
                 nltk.download("wordnet", download_dir=str(folder), quiet=True, raise_on_error=True)
         if not (unpacked.is_dir() or zipfile.is_zipfile(archive)):
+            provenance.lacks_path(folder)
             raise UnavailableError(f"Could not download WordNet. Save NLTK's wordnet.zip as {archive}.")
     return folder

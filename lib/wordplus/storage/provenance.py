@@ -25,6 +25,21 @@ def note(kind: str, name: object, value: object) -> None:
             stream.write(json.dumps([kind, str(name), value]) + "\n")
 
 
+def lacks_path(path: Path) -> None:
+    """The job went without what belongs at this path, and is to run again when something arrives there."""
+    note("lacked paths", path, listing(path))
+
+
+def lacks_module(name: str) -> None:
+    note("lacked modules", name, True)
+
+
+def listing(path: Path) -> list[str]:
+    """The visible files at or under a path."""
+    found = [path, *path.rglob("[!.]*")] if path.is_dir() else [path]
+    return sorted(one.relative_to(path).as_posix() for one in found if one.is_file())
+
+
 def read_notes(folder: Path) -> dict[str, dict[str, object]]:
     notes: dict[str, dict[str, object]] = {}
     if (folder / NOTES).exists():
