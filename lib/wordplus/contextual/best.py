@@ -19,6 +19,14 @@ from wordplus.storage.downloads import LANGUAGES
 
 FORMAT_VERSION = 1
 _ANY_LANGUAGE = "any"
+_BEND = 0.5  # the width of the stretch at each end of the scale that takes everything beyond it
+
+
+def onto_scale(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Values between 0 and 10, in the same order. Clipping would tie all those that lie outside."""
+    inside = np.clip(values, _BEND, 10 - _BEND)
+    beyond = values - inside
+    return np.asarray(inside + _BEND * beyond / (_BEND + np.abs(beyond)))
 
 
 def _statistics_file(folder: Path, source: str, language: str) -> Path:
@@ -61,7 +69,7 @@ class Recipe(System):
     def similarities(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
         measured = signals.measure(list(self.weights), contexts, self.standardiser, self.precision)
         centred = (measured - self._recipe["means"]).fillna(0)  # an unknown word's signal says nothing either way
-        return np.asarray((self._recipe["intercept"] + centred.to_numpy() @ list(self.weights.values())).clip(0, 10))
+        return onto_scale(self._recipe["intercept"] + centred.to_numpy() @ list(self.weights.values()))
 
     def gigaflops(self) -> float:
         passes = {
