@@ -34,6 +34,15 @@ def test_a_handful_of_items_decides_nothing():
     assert judge_cells(cells((0, 0, "gain")).assign(n=10), 0.01)["status"].item() == "unclear"
 
 
+def test_many_questions_from_few_pairs_decide_nothing():
+    assert judge_cells(cells((-0.5, 0.01, "gain")).assign(n=999, groups=5), 0.01)["status"].item() == "unclear"
+
+
+def test_a_widened_interval_stays_possible():
+    judged = judge_cells(cells((0.1, 0.3, "gain")).assign(df=1, bound=1), 0.01)
+    assert judged[["low", "high"]].to_numpy().tolist() == [[-1, 1]]
+
+
 def test_verdicts():
     words = {"s": "supports", "c": "contradicts", "u": "unclear"}
     expected = {"": "not testable here", "ssu": "holds", "su": "inconclusive", "ccu": "fails", "sssc": "depends"}

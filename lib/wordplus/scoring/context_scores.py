@@ -2,10 +2,28 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from wordplus.errors import InputError
 from wordplus.scoring.benchmark_files import pair_key
 from wordplus.scoring.results import Result, compare
+
+
+def pair_groups(pairs: pd.DataFrame) -> NDArray[np.int64]:
+    """The same number for rows that hold the same two words."""
+    return np.asarray(pd.factorize(pd.Series(map(pair_key, pairs["word1"], pairs["word2"])))[0])
+
+
+def unscorable(pairs: pd.DataFrame) -> dict[str, str]:
+    """The subtasks for which these pairs' ratings give no score, each with the reason."""
+    if "sim1" not in pairs:
+        return {"scoring": "These pairs have no ratings (columns sim1 and sim2)."}
+    reasons = {}
+    if (pairs["sim1"] == pairs["sim2"]).all():
+        reasons["subtask 1"] = "Every pair has the same rating in both contexts, so there is no change to predict."
+    if len({*pairs["sim1"], *pairs["sim2"]}) == 1:
+        reasons["subtask 2"] = "All the ratings are the same, so nothing can correlate with them."
+    return reasons
 
 
 def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Result]:
@@ -17,7 +35,9 @@ def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Res
     if len(predictions) != len(pairs):
         raise InputError(f"There are {len(predictions)} predictions for {len(pairs)} pairs.")
     rows = np.arange(len(pairs))
-    groups = pd.factorize(pd.Series(map(pair_key, pairs["word1"], pairs["word2"])))[0]
+    groups = pair_groups(pairs)
+    texts = pairs.filter(["word1", "word2", "context1", "context2"]).astype(object)
+    identity = pd.util.hash_pandas_object(texts, index=False).to_numpy()  # so that only like is compared with like
 
     def items(predicted: str, gold: pd.Series) -> pd.DataFrame:
         values = predictions[predicted].to_numpy(float)
@@ -25,6 +45,7 @@ def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Res
             {
                 "row": rows,
                 "group": groups,
+                "contexts": identity,
                 "predicted": values,
                 "gold": gold.to_numpy(float),
                 "scored": ~np.isnan(values),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
@@ -13,33 +13,11 @@ from numpy.typing import NDArray
 from scipy.special import stdtr, stdtrit
 
 from wordplus.errors import InputError
+from wordplus.scoring import uncertainty
 from wordplus.scoring.metrics import METRICS, Floats
 
-RESAMPLES = 1000
-_WEIGHTS_AT_ONCE = 1 << 19
-
-
-def _resampled_weights(items: pd.DataFrame) -> Iterator[Floats]:
-    """Bootstrap weights for the items, a few resamples at a time, always from the same seed.
-
-    Whole groups (word pairs) are resampled, within each category. An analogy is built from two
-    pairs, `group` and `group2`, and counts as often as the product of their draws.
-    """
-    columns = [column for column in ("group", "group2") if column in items]
-    groups, first, positions = np.unique(items[columns].to_numpy(), return_index=True, return_inverse=True)
-    positions = positions.reshape(len(items), len(columns))
-    strata = pd.factorize(items["category"])[0][first // len(columns)] if "category" in items else np.zeros(len(groups))
-    sizes = dict(zip(*np.unique(strata, return_counts=True), strict=True))
-    strata = np.where([sizes[stratum] < 5 for stratum in strata], -1, strata)  # too small to show its own spread
-    random, draws = np.random.RandomState(0), np.empty((RESAMPLES, len(groups)), np.float32)
-    for stratum in np.unique(strata):
-        members = np.flatnonzero(strata == stratum)
-        draws[:, members] = random.multinomial(len(members), np.full(len(members), 1 / len(members)), RESAMPLES)
-    step = max(1, _WEIGHTS_AT_ONCE // len(items))
-    for start in range(0, RESAMPLES, step):
-        batch = draws[start : start + step].astype(float)
-        weights = batch.take(positions[:, 0], axis=1)
-        yield weights * batch.take(positions[:, 1], axis=1) if len(columns) == 2 else weights
+_FROM_ZERO = ("accuracy", "AUC", "nDCG@10", "overlap")  # the other metrics are correlations, from −1
+_IDENTITY = ("a", "b", "c", "d", "choices", "contexts", "gold", "group", "group2")  # columns that say which item it is
 
 
 def _scores(metric: str, items: pd.DataFrame, weights: Floats) -> Floats:
@@ -78,15 +56,34 @@ class Result:
     @cached_property
     def _resampled(self) -> Floats:
         """Results on the same items get the same resamples, which is what pairs them."""
-        return np.hstack([_scores(self.metric, self._scored, weights) for weights in _resampled_weights(self._scored)])
+        batches = uncertainty.resampled_weights(self._scored)
+        return np.hstack([_scores(self.metric, self._scored, weights) for weights in batches])
+
+    @property
+    def _correct(self) -> Floats:
+        return np.asarray(self._scored["correct"], float)
+
+    @cached_property
+    def groups(self) -> float:
+        """How many independent word pairs the scored items rest on."""
+        return uncertainty.independent_groups(self._scored)
+
+    @property
+    def caveat(self) -> str:
+        """Why there is no score or no interval. It is empty when there are both."""
+        if np.isnan(self.score):
+            return "no score: the ratings or the predictions do not vary" if self.n else "no score: no item was scored"
+        return uncertainty.caveat(self.groups)
 
     @cached_property
     def interval(self) -> tuple[float, float]:
-        """95% percentile bootstrap, over whole word pairs."""
-        if np.isnan(self.score):
+        """At 95%, with whole word pairs as the unit. NaN if there is a `caveat`."""
+        if self.caveat:
             return np.nan, np.nan
-        low, high = np.nanpercentile(self._resampled, [2.5, 97.5])
-        return float(low), float(high)
+        if self.metric == "accuracy":
+            variance = uncertainty.variance_of_mean(self._scored, self._correct)
+            return uncertainty.wilson_interval(self.score, variance, self.groups)
+        return uncertainty.percentile_interval(self._resampled, self.groups)
 
     def only(self, scored: NDArray[np.bool_]) -> Result:
         is_same = np.array_equal(scored, self.items["scored"])
@@ -117,12 +114,15 @@ class Result:
             "high": self.interval[1],
             "n": self.n,
             "total": self.total,
+            "groups": round(self.groups),
+            "caveat": self.caveat,
         }
 
     def __repr__(self) -> str:
         low, high = self.interval
-        score = f"{self.score:.3f} [{low:.3f}, {high:.3f}]"
-        return f"{self.benchmark}: {self.metric} {score}, n = {self.n:,} of {self.total:,}"
+        interval = f"({self.caveat})" if self.caveat else f"[{low:.3f}, {high:.3f}]"
+        score = "" if np.isnan(self.score) else f" {self.score:.3f}"
+        return f"{self.benchmark}: {self.metric}{score} {interval}, n = {self.n:,} of {self.total:,}"
 
 
 @dataclass(frozen=True)
@@ -135,10 +135,14 @@ class Comparison:
     n: int
     total: int
     seeds: int
+    groups: float = np.nan
+    caveat: str = ""  # why there is no interval or p, if there is none
+    bounds: tuple[float, float] = (-np.inf, np.inf)  # what the metric allows
 
     def interval_at(self, level: float) -> tuple[float, float]:
         margin = float(stdtrit(self.df, (1 + level) / 2)) * self.error
-        return self.difference - margin, self.difference + margin
+        low, high = np.clip([self.difference - margin, self.difference + margin], *self.bounds)
+        return float(low), float(high)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -153,10 +157,15 @@ class Comparison:
 
     def row(self) -> dict[str, Any]:
         low, high = self.interval
-        return {"difference": self.difference, "low": low, "high": high, "p": self.p} | asdict(self)
+        details = asdict(self)
+        details["bound"] = details.pop("bounds")[1]
+        return {"difference": self.difference, "low": low, "high": high, "p": self.p} | details
 
     def __repr__(self) -> str:
         low, high = self.interval
+        if self.caveat:
+            value = "" if np.isnan(self.difference) else f"{self.difference:+.3f} "
+            return f"{value}({self.caveat}), n = {self.n:,} of {self.total:,}"
         p = "p < 0.001" if self.p < 0.001 else f"p = {self.p:.3f}"
         return f"{self.difference:+.3f} [{low:+.3f}, {high:+.3f}], {p}, n = {self.n:,} of {self.total:,}"
 
@@ -168,10 +177,23 @@ def as_list(runs: Runs) -> list[Result]:
     return [runs] if isinstance(runs, Result) else list(runs)
 
 
+def _are_the_same(items: pd.DataFrame, other: pd.DataFrame) -> bool:
+    return bool(items.filter(_IDENTITY).reset_index(drop=True).equals(other.filter(_IDENTITY).reset_index(drop=True)))
+
+
+def _item_variance(sides: list[tuple[float, list[Result]]]) -> float:
+    first = sides[0][1][0]
+    if first.metric == "accuracy":
+        values = sum(weight * np.mean([run._correct for run in runs], axis=0) for weight, runs in sides)
+        return uncertainty.variance_of_mean(first._scored, np.asarray(values))
+    resampled = sum(weight * np.mean([run._resampled for run in runs], axis=0) for weight, runs in sides)
+    return float(np.nanvar(resampled, ddof=1) * first.groups / (first.groups - 1))  # a bootstrap's falls short by this
+
+
 def contrast(terms: Sequence[tuple[float, Runs]]) -> Comparison:
     """A weighted sum of scores, on the items that every run could score.
 
-    Items are resampled once for all runs, which pairs them. Lists of runs are paired by position, and
+    Every run is taken on the same items, which pairs them. Lists of runs are paired by position, and
     their spread adds to the error, with Welch–Satterthwaite degrees of freedom.
     """
     sides = [(weight, as_list(runs)) for weight, runs in terms]
@@ -181,23 +203,24 @@ def contrast(terms: Sequence[tuple[float, Runs]]) -> Comparison:
             f"Lists of seeds are paired by position, but these hold {lengths[0]} and {lengths[-1]} results."
         )
     first, *others = everything = [result for _, runs in sides for result in runs]
-    identity = [column for column in ("group", "group2", "gold") if column in first.items]
     for other in others:
-        if other.metric != first.metric or not other.items.reindex(columns=identity).equals(first.items[identity]):
+        if other.metric != first.metric or not _are_the_same(first.items, other.items):
             raise InputError(f"Cannot compare results on different items: {first.benchmark} and {other.benchmark}.")
     shared = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
     sides = [(weight, [result.only(shared) for result in runs]) for weight, runs in sides]
     observed = np.asarray(sum(weight * np.array([result.score for result in runs]) for weight, runs in sides))
-    seeds, n, items = lengths[-1], int(shared.sum()), first.items[shared]
-    if np.isnan(observed).any():
-        return Comparison(np.nan, np.nan, np.nan, n, first.total, seeds)
-    resampled = sum(weight * np.mean([result._resampled for result in runs], axis=0) for weight, runs in sides)
-    item_variance = np.nanvar(resampled, ddof=1)
+    runs_on_shared = [result for _, runs in sides for result in runs]
+    seeds, groups = lengths[-1], runs_on_shared[0].groups
+    sizes = int(shared.sum()), first.total, seeds, round(groups)
+    if caveats := [result.caveat for result in runs_on_shared if result.caveat]:
+        return Comparison(float(observed.mean()), np.nan, np.nan, *sizes, max(caveats))  # "no score" comes first
+    item_variance, item_df = _item_variance(sides), groups - 1
     seed_variance = observed.var(ddof=1) / seeds if seeds > 1 else 0
-    variance, item_df = item_variance + seed_variance, max(items["group"].nunique() - 1, 1)
+    variance = item_variance + seed_variance
     spread = item_variance**2 / item_df + seed_variance**2 / max(seeds - 1, 1)
     df = variance**2 / spread if spread else item_df
-    return Comparison(float(observed.mean()), float(np.sqrt(variance)), float(df), n, first.total, seeds)
+    ends = np.sort(np.outer([weight for weight, _ in sides], [0 if first.metric in _FROM_ZERO else -1, 1]))
+    return Comparison(float(observed.mean()), float(np.sqrt(variance)), float(df), *sizes, "", tuple(ends.sum(axis=0)))
 
 
 def compare(result: Runs, other: Runs) -> Comparison:
@@ -210,6 +233,6 @@ def summarise(runs: Runs) -> dict[str, Any]:
     results = as_list(runs)
     if len(results) == 1:
         return results[0].row() | {"seeds": 1}
-    mean = contrast([(1, results)])
-    low, high = mean.interval
-    return {"score": mean.difference, "low": low, "high": high, "n": mean.n, "total": mean.total, "seeds": mean.seeds}
+    mean = contrast([(1, results)]).row()
+    kept = ("low", "high", "n", "total", "groups", "caveat", "seeds")
+    return {"score": mean["difference"]} | {name: mean[name] for name in kept}

@@ -1,7 +1,9 @@
 """Several kinds of vectors on several benchmarks, over seeds, always on the items that all of them could score."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,25 @@ from wordplus.static.space import Lookup
 from wordplus.storage import provenance
 
 MINUS = " \N{MINUS SIGN} "
+CANDIDATES = 30_000  # the most frequent words, from which analogies are answered
+
+
+class Tables(NamedTuple):
+    scores: pd.DataFrame
+    contrasts: pd.DataFrame
+
+
+def sides(first: str, second: str) -> dict[str, str]:
+    """The columns that name a contrast."""
+    return {"contrast": first + MINUS + second, "first": first, "second": second}
+
+
+def with_sides(table: pd.DataFrame) -> pd.DataFrame:
+    """Tables of format 1 have `contrast` alone."""
+    if "contrast" not in table or table.empty:
+        return table
+    parts = table["contrast"].str.partition(MINUS)
+    return table.assign(first=parts[0], second=parts[2])
 
 
 class Scoreboard:
@@ -20,12 +41,18 @@ class Scoreboard:
 
     def __init__(self, benchmarks: Iterable[str] = (), vocabulary: Sequence[str] = ()) -> None:
         self.vocabulary = vocabulary
-        self.benchmarks = []
         self.results: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
         self._shared: dict[tuple[str, str, int], list[Result]] = {}
-        for name in benchmarks:
-            with provenance.optional(name):
-                self.benchmarks.append(named.load(name))
+        loaded = {}
+        for given in dict.fromkeys(benchmarks):
+            with provenance.optional(given):
+                loaded[given] = named.load(given)
+        uses = Counter(benchmark.name for benchmark in loaded.values())
+        # Files of one name in two folders are two benchmarks, not two seeds of one.
+        self.benchmarks = [
+            one if uses[one.name] == 1 else replace(one, name=given if isinstance(given, str) else f"{one.name} {k}")
+            for k, (given, one) in enumerate(loaded.items(), 1)
+        ]
 
     def add(self, view: str, vectors: Lookup) -> None:
         """Score vectors on every benchmark. Each further call under one name is another seed."""
@@ -54,16 +81,20 @@ class Scoreboard:
                 strict = [run.unknown_as_wrong().score if run.metric == "accuracy" else np.nan for run in runs]
                 rows.append(row | {"own_n": runs[0].n, "unknown_wrong": np.mean(strict)})
         columns = ["benchmark", "view", "score", "low", "high", "n", "total", "seeds", "own_n", "unknown_wrong"]
-        return pd.DataFrame(rows, columns=columns)
+        return pd.DataFrame(rows, columns=[*columns, "groups", "caveat"])
 
     def contrasts(self, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
         """First minus second, for each pair of views that were both scored."""
         rows = [
-            {"benchmark": benchmark, "contrast": first + MINUS + second}
+            {"benchmark": benchmark}
+            | sides(first, second)
             | compare(self.shared(benchmark, first), self.shared(benchmark, second)).row()
             for first, second in dict.fromkeys(pairs)
             for benchmark, views in self.results.items()
             if first in views and second in views
         ]
         columns = ["benchmark", "contrast", "difference", "low", "high", "p", "n", "total", "seeds", "error", "df"]
-        return pd.DataFrame(rows, columns=columns)
+        return pd.DataFrame(rows, columns=[*columns, "first", "second", "groups", "bound", "caveat"])
+
+    def tables(self, pairs: Iterable[tuple[str, str]]) -> Tables:
+        return Tables(self.scores(), self.contrasts(pairs))

@@ -19,4 +19,5 @@ def stability(first: Space, second: Space, k: int = 10, probes: int = 500, among
         return [set(best) for best in np.argpartition(-cosines, k - 1, axis=1)[:, :k].tolist()]
 
     shares = [len(one & other) / k for one, other in zip(neighbours(first), neighbours(second), strict=True)]
-    return Result("stability", "overlap", pd.DataFrame({"group": rows, "value": shares, "scored": True}))
+    items = pd.DataFrame({"group": rows, "a": [first.words[row] for row in rows], "value": shares, "scored": True})
+    return Result("stability", "overlap", items)
