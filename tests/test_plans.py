@@ -70,6 +70,8 @@ def test_grids_multiply_and_lists_of_grids_add(load):
         ("- {notebook: 01_toy, params: {}}", {}, "Unknown key"),
         ("- notebook: 01_tyo", {}, "Did you mean '01_toy'"),
         ("- notebook: [\n", {}, "line 2"),
+        ("- notebook: 01_toy\n  grid: {size: [1]}\n  grid: {size: [2]}", {}, "line 3.*'grid' occurs twice"),
+        ("- notebook: 01_toy", {"settings": "{a: 1, a: 2}"}, "'a' occurs twice"),
         (f"- {{notebook: 01_toy, grid: {{size: &n {list(range(999))}, sample: *n, word: *n}}}}", {}, "over the limit"),
     ],
     ids=lambda value: str(value)[-25:],
@@ -79,17 +81,50 @@ def test_mistakes_are_refused_before_anything_runs(load, text, overrides, messag
         load(text, **overrides)
 
 
-def test_a_changed_input_makes_a_new_job(load, write):
-    names = [load(corpus=str(write("corpus.txt", text)))[0].name for text in ("one", "one", "other")]
-    assert names[0] == names[1] != names[2]
+def test_a_word_that_happens_to_be_a_folder_changes_no_name(tmp_path, write, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = [job.name for job in plans.load(plans.find_plan("study-static"))]
+    write("paper/draft.tex", "A draft")
+    assert [job.name for job in plans.load(plans.find_plan("study-static"))] == before
+
+
+@pytest.mark.parametrize(
+    ("notebook_name", "parameters", "message"),
+    [
+        ("06", "benchmarks: ['similarity:nope.csv']", "nope.csv: no such file"),
+        ("06", "benchmarks: [gogle]", "Did you mean 'google'"),
+        ("06", "corpus: sample, trainer: nope", "Unknown trainer"),
+        ("06", "corpus: sample, against: {windw: 5}", "Did you mean 'window'"),
+        ("06", "corpus: sample, against: {window: 0}", "window must be"),
+        ("06", "views: [summ]", "Did you mean 'sum'"),
+        ("02", "corpus: sample, settings: {windw: 3}", "Did you mean 'window'"),
+        ("02", "model: nope", "no such file"),
+        ("10", "layout: nope", "Unknown layout"),
+        ("08", "pairs: nope.tsv", "no such file"),
+    ],
+)
+def test_a_lessons_parameters_are_checked_before_it_runs(load, notebook_name, parameters, message):
+    with pytest.raises(wp.InputError, match=message):
+        load(f"- {{notebook: {notebook_name}, parameters: {{{parameters}}}}}")
+
+
+def test_another_notebook_may_mean_something_else_by_those_names(load, tmp_path):
+    notebook(tmp_path / "mine.ipynb", 'trainer = "a"\nbenchmarks = ["b"]')
+    (job,) = load("- mine", trainer="lightning", benchmarks="glue")
+    assert job.parameters == {"trainer": "lightning", "benchmarks": ["glue"]}
 
 
 def test_full_scale_sections_stay_only_on_the_defaults():
     def has_section(overrides):
         (job,) = plans.select(plans.load(plans.find_plan("quick"), overrides), ["02"])
-        return any("published(" in cell.source for cell in job.notebook.cells)
+        return any("study_figure(" in cell.source for cell in job.notebook.cells)
 
     assert has_section({}) and not has_section({"corpus": "sample"})
+
+
+def test_a_parameter_of_a_full_scale_section_keeps_it():
+    (job,) = plans.select(plans.load(plans.find_plan("quick"), {"claim": "5"}), ["00"])
+    assert any("evidence(claim)" in cell.source for cell in job.notebook.cells)
 
 
 @pytest.mark.parametrize("plan", sorted(path.stem for path in paths.bundled("notebooks", "plans").glob("*.yaml")))

@@ -111,6 +111,24 @@ def test_stopping_a_run_leaves_no_kernels(plan, tmp_path, how):
     assert kernels(tmp_path) == [kernel]
 
 
+def test_an_interrupted_run_reports_what_it_finished(tmp_path, write):
+    notebook(
+        tmp_path / "toy.ipynb",
+        "x = 0",
+        "import pathlib, time\nif x == 2:\n    pathlib.Path('begun').touch()\n    time.sleep(600)",
+    )
+    run = subprocess.Popen(
+        [*WORDPLUS, "run", write("toy.yaml", "- {notebook: toy, grid: {x: [1, 2, 3]}}")], cwd=tmp_path, text=True,
+        stdout=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )  # fmt: skip
+    wait_for((tmp_path / "begun").exists)
+    run.send_signal(signal.SIGINT)
+    assert "Stopped with 1 of 3 jobs done" in run.communicate(timeout=120)[0] and run.returncode == 130
+    manifest = json.loads((tmp_path / "runs/toy/manifest.json").read_bytes())
+    assert [job["status"] for job in manifest["jobs"]] == ["done", "not run", "not run"]
+    assert "toy x=3: the run was stopped before it finished" in (tmp_path / "runs/toy/report.html").read_text("utf-8")
+
+
 def test_dask_gives_the_local_results_although_a_worker_dies(plan, finished, tmp_path):
     def start(*arguments):
         process = stack.enter_context(subprocess.Popen(arguments, cwd=tmp_path, stderr=subprocess.DEVNULL))

@@ -1,5 +1,6 @@
 """The `wordplus` command."""
 
+import shlex
 import shutil
 import sys
 import tempfile
@@ -23,7 +24,7 @@ Results = Annotated[Path | None, typer.Option(help="The published tables, if not
 
 
 def _exit_on(failures: list[dict[str, Any]]) -> None:
-    from wordplus.running.runs import describe_failure
+    from wordplus.running.manifests import describe_failure
 
     for job in failures:
         print(f"Failed: {job['title']}: {describe_failure(job)}", file=sys.stderr)
@@ -43,8 +44,9 @@ def run(
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs with their rough cost, and stop.")] = False,
 ) -> None:
-    """Execute a plan's notebooks, and write tables, figures and a report. A rerun does only what is missing."""
-    from wordplus.running import plans, preflight, runs
+    """Execute a plan's notebooks, and write tables, figures and a report. A rerun skips what is still true."""
+    from wordplus.experiments import preflight
+    from wordplus.running import plans, runs
 
     if malformed := [text for text in parameter or [] if "=" not in text]:
         raise InputError(f"Write a parameter as -p NAME=VALUE, not {malformed[0]!r}.")
@@ -61,6 +63,8 @@ def run(
         print(f"{sum(minutes):7.1f}  {max(memory):9.1f}  {sum(disk):7.2f}  all {len(chosen)}: one core, nothing cached")
         return
     out = out or Path("runs", path.stem + (f"-{files.digest(overrides)[:6]}" if overrides else ""))
+    for job in chosen:
+        job.command = shlex.join(["wordplus", *sys.argv[1:]])
     failures = runs.run(path.stem, everything, chosen, out, jobs, scheduler)
     print(f"Report: {out / 'report.html'}")
     _exit_on(failures)
@@ -108,11 +112,17 @@ def check(folder: RunFolder, results: Results = None) -> None:
 
 
 @app.command()
-def publish(folder: RunFolder, results: Results = None) -> None:
-    """Copy the tables of a run's finished stages to data/results/."""
+def publish(
+    folder: RunFolder,
+    results: Results = None,
+    only: Only = None,
+    allow_stale: Annotated[bool, typer.Option("--allow-stale", help="Publish stale jobs, and mark them so.")] = False,
+) -> None:
+    """Copy the tables of a run's finished stages to data/results/. Stale jobs are refused."""
     from wordplus.running import publishing
 
-    print("Published:", ", ".join(publishing.publish(folder, results or paths.bundled("data", "results"))) or "nothing")
+    stages = publishing.publish(folder, results or paths.bundled("data", "results"), only or [], allow_stale)
+    print("Published:", ", ".join(stages) or "nothing")
 
 
 @app.command()
@@ -120,13 +130,19 @@ def refresh(only: Only = None, jobs: Jobs = 1) -> None:
     """In a checkout: execute the notebooks in place, and redraw figures/."""
     from wordplus.running import plans, publishing, runs
 
+    sources = {path: path.read_bytes() for path in sorted(paths.bundled("notebooks").glob("*.ipynb"))}
     with tempfile.TemporaryDirectory() as scratch:
         listing, out = Path(scratch, "all.yaml"), Path(scratch, "run")
-        files.write_json(listing, [str(path) for path in sorted(paths.bundled("notebooks").glob("*.ipynb"))])
+        files.write_json(listing, list(map(str, sources)))
         chosen = plans.select(plans.load(listing), only or [])
         failures = runs.run("notebooks", chosen, chosen, out, jobs)
-        publishing.refresh(out, [job for job in chosen if job.name not in {failed["name"] for failed in failures}])
+        done = [job for job in chosen if job.name not in {failed["name"] for failed in failures}]
+        edited = publishing.refresh(out, done, sources)
+    for path in edited:
+        print(f"{path} was saved meanwhile, and is left as it is. Refresh it again.", file=sys.stderr)
     _exit_on(failures)
+    if edited:
+        raise typer.Exit(1)
 
 
 def main() -> None:

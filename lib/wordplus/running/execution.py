@@ -1,5 +1,6 @@
 """Runs jobs, each in a process of its own: on this machine, or on the workers of a Dask cluster."""
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 import nbformat
 
 from wordplus.errors import InputError, UnavailableError
+from wordplus.running import freshness
 from wordplus.running.plans import Job
 from wordplus.storage import cache, files, machine, provenance
 
@@ -21,22 +23,30 @@ _running: dict[Path, subprocess.Popen[bytes]] = {}
 
 
 def outcome_of(folder: Path) -> Outcome:
-    return (
-        dict(files.read_json(folder / "outcome.json")) if (folder / "outcome.json").exists() else {"status": "not run"}
-    )
+    try:
+        return dict(json.loads((folder / "outcome.json").read_bytes()))
+    except (OSError, ValueError):
+        return {"status": "not run"}
+
+
+def current_outcome(folder: Path, present: freshness.Present) -> Outcome:
+    """As `outcome_of`, but a job is done only if running it again would give the same answer."""
+    outcome = outcome_of(folder)
+    reason = present.why_stale(folder, outcome) if outcome["status"] == "done" else None
+    return outcome | {"status": "stale", "reason": reason} if reason else outcome
 
 
 def _execute(job: Job, folder: Path, working_folder: Path, threads: int | None) -> Outcome:
     with cache.locked(folder):
-        if outcome_of(folder)["status"] == "done":
+        if current_outcome(folder, freshness.Present(working_folder))["status"] == "done":  # by another run, meanwhile
             return outcome_of(folder)
-        files.remove(folder)
+        freshness.clear(folder)
         files.write_json(folder / "parameters.json", job.parameters)
         nbformat.write(job.notebook, folder / "input.ipynb")
         environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(threads or machine.threads()))
         environment |= {provenance.JOB_VARIABLE: str(folder), "WORDPLUS_QUIET": "1", "TOKENIZERS_PARALLELISM": "false"}
         environment.pop("MPLBACKEND", None)  # figures must land in the notebook
-        command = [sys.executable, "-P", "-m", "wordplus.running.worker", str(folder)]
+        command = [sys.executable, "-P", "-m", "wordplus.running.worker", str(folder), job.command]
         with (
             (folder / "log.txt").open("wb") as log,
             subprocess.Popen(

@@ -42,10 +42,21 @@ def declared(notebook: Any) -> dict[str, Parameter]:
     return found
 
 
+class _TextLoader(yaml.BaseLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """YAML libraries keep the last of two equal keys, and say nothing."""
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} occurs twice", problem_mark=key.start_mark)
+            seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
+        return super().construct_mapping(node, deep)
+
+
 def parse_yaml(text: str, where: object) -> Any:
     """Lists and mappings, with every scalar left as text."""
     try:
-        return yaml.load(text, yaml.BaseLoader)
+        return yaml.load(text, _TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""

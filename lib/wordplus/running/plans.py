@@ -4,7 +4,7 @@ import copy
 import itertools
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +12,9 @@ from typing import Any
 
 import nbformat
 
-from wordplus import __version__
 from wordplus.errors import InputError, require_choice, suggestion
-from wordplus.running import parameters, preflight
+from wordplus.experiments import preflight
+from wordplus.running import parameters
 from wordplus.storage import files, paths
 
 MAX_JOBS = 10_000
@@ -30,6 +30,7 @@ class Job:
     notebook: Any  # without its full-scale sections, unless it runs on its defaults
     parameters: dict[str, Any]
     labels: dict[str, Any]  # the grid's values, which become columns of the gathered tables
+    command: str = ""  # the command line that asked for it
 
     @property
     def title(self) -> str:
@@ -41,9 +42,9 @@ class Job:
 
     @cached_property
     def name(self) -> str:
-        """Its folder. Other code, parameters or input files give another name, so a finished job is never stale."""
+        """Its folder. Other code or parameters give another name; `freshness` watches all else that it depends on."""
         code = [cell.source for cell in self.notebook.cells if cell.cell_type == "code"]
-        key = files.digest([__version__, code, self.parameters, preflight.input_hashes(self.parameters)])
+        key = files.digest([code, self.parameters])
         return f"{self.stage}-{key[:10]}"
 
 
@@ -109,6 +110,20 @@ def _label(value: Any) -> Any:
     return "+".join(map(str, value)) if isinstance(value, list) else value
 
 
+def _for_own_inputs(notebook: Any, given: set[str]) -> Any:
+    """The notebook without its full-scale sections, unless a given parameter serves those alone."""
+
+    def names_in(cells: Iterable[Any]) -> set[str]:
+        code = (
+            cell for cell in cells if cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", [])
+        )
+        return {name for cell in code for name in re.findall(r"\w+", cell.source)}
+
+    own = copy.copy(notebook)
+    own.cells = [cell for cell in notebook.cells if FULL_SCALE not in cell.metadata.get("tags", [])]
+    return notebook if given & (names_in(notebook.cells) - names_in(own.cells)) else own
+
+
 def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
     if not (isinstance(entry, dict) and all(isinstance(entry.get(key, ""), str) for key in ("notebook", "name"))):
         raise InputError("expected a mapping with `notebook: NAME`.")
@@ -132,15 +147,15 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
     }
     points, fixed = [converted(point) for point in _points(entry.get("grid") or {}, list(forced))], converted(given)
     if overrides or fixed or any(points):
-        notebook = copy.copy(notebook)
-        notebook.cells = [cell for cell in notebook.cells if FULL_SCALE not in cell.metadata.get("tags", [])]
+        notebook = _for_own_inputs(notebook, {*forced, *fixed, *itertools.chain(*points)})
+    is_lesson = any(preflight.TAG in cell.metadata.get("tags", []) for cell in notebook.cells)
     required = entry.get("required") or []
     for point in points:
         job = Job(stage, path, notebook, fixed | point | forced, {name: _label(value) for name, value in point.items()})
         for name in required if isinstance(required, list) else [required]:
             if str(name) not in job.parameters:
                 raise InputError(f"this plan needs -p {name}=...")
-        preflight.check(job.parameters)
+        preflight.check(job.values if is_lesson else job.parameters, is_lesson)
         yield job
 
 
@@ -160,11 +175,15 @@ def load(plan: Path, overrides: dict[str, str] | None = None) -> list[Job]:
     return list({job.name: job for job in jobs}.values())
 
 
+def notebook_names(path: Path) -> set[str]:
+    return {path.stem, path.name, path.stem.partition("_")[0]}
+
+
 def select(jobs: list[Job], only: Sequence[str]) -> list[Job]:
     """The jobs whose stage, notebook or notebook number is in `only`; all of them if it is empty."""
 
     def names(job: Job) -> set[str]:
-        return {job.stage, job.path.stem, job.path.name, job.path.stem.partition("_")[0]}
+        return {job.stage, *notebook_names(job.path)}
 
     wanted = {name for names_given in only for name in names_given.split(",")}
     for name in wanted - set().union(*map(names, jobs)):

@@ -12,8 +12,7 @@ from latex2mathml.converter import convert
 from nbconvert import HTMLExporter
 from pygments.formatters import HtmlFormatter
 
-from wordplus.running.runs import describe_failure
-from wordplus.storage import files
+from wordplus.running.manifests import describe_failure
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -39,7 +38,10 @@ def _with_mathml(match: re.Match[str]) -> str:
 
 
 def _notebook(path: Path, exporter: HTMLExporter) -> str:
-    notebook = nbformat.read(path, as_version=4)
+    try:
+        notebook = nbformat.read(path, as_version=4)
+    except ValueError:  # a failed job's, cut short by a kill or a full disk
+        return ""
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
@@ -63,12 +65,18 @@ def _highlights(out: Path, job: dict[str, Any]) -> str:
     return f"<h3>{escape(job['title'])}</h3>{html}" if findings or figures else ""
 
 
-def write(out: Path, manifest: dict[str, Any]) -> None:
+def _why_left_out(job: dict[str, Any]) -> str:
+    if job["status"] == "stale":
+        return f"its earlier result is left out, because {job['reason']}"
+    return "the run was stopped before it finished" if job["selected"] else "not selected"
+
+
+def render(out: Path, manifest: dict[str, Any]) -> str:
     jobs, exporter = manifest["jobs"], HTMLExporter(template_name="basic")
     failed = [f"{job['title']}: {describe_failure(job)}" for job in jobs if job["status"] == "failed"]
     done = [job for job in jobs if job["status"] == "done"]
-    skipped = [f"{job['title']}: not selected." for job in jobs if job["status"] == "not run"]
-    skipped += dict.fromkeys(f"{name}: {why}" for job in jobs for name, why in job["notes"].get("not run", {}).items())
+    skipped = [f"{job['title']}: {_why_left_out(job)}." for job in jobs if job["status"] in ("not run", "stale")]
+    skipped += dict.fromkeys(f"{name}: {why}" for job in done for name, why in job["notes"].get("not run", {}).items())
     title = escape(f"wordplus: {manifest['plan']}")
     page = [
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>',
@@ -82,8 +90,8 @@ def write(out: Path, manifest: dict[str, Any]) -> None:
         '<h2 id="notebooks">Notebooks</h2>',
     ]
     for job in jobs:
-        if job["status"] != "not run" and (path := out / "jobs" / job["name"] / "notebook.ipynb").exists():
-            body = _notebook(path, exporter) if path.stat().st_size else ""
+        if job["status"] in ("done", "failed") and (path := out / "jobs" / job["name"] / "notebook.ipynb").exists():
+            body = _notebook(path, exporter)
             page.append(
                 f"<details{' open' * (len(jobs) == 1)}><summary>{escape(job['title'])}</summary>{body}</details>"
             )
@@ -91,6 +99,6 @@ def write(out: Path, manifest: dict[str, Any]) -> None:
     page.append(
         f'<h2 id="manifest">Manifest</h2><details><summary>manifest.json</summary><pre>{described}</pre></details>'
     )
+    skipped += [f"{job['title']}: it failed." for job in jobs if job["status"] == "failed"]
     page.append(f'<h2 id="not-run">Not run</h2>{_list(skipped) if skipped else "<p>Nothing was left out.</p>"}</html>')
-    with files.atomic(out / "report.html") as scratch:
-        scratch.write_text("\n".join(page), encoding="utf-8")
+    return "\n".join(page)

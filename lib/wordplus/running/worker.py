@@ -1,4 +1,4 @@
-"""Executes one job's notebook through papermill: `python -m wordplus.running.worker FOLDER`.
+"""Executes one job's notebook through papermill: `python -m wordplus.running.worker FOLDER COMMAND`.
 
 It ends, and takes its kernel with it, when its standard input closes. That happens however its parent goes.
 """
@@ -17,6 +17,7 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
+from wordplus.running import freshness, watching
 from wordplus.storage import files
 
 _STARTS = 3  # kernels that start together can collide on a port
@@ -44,9 +45,10 @@ def _execute(folder: Path) -> dict[str, Any]:
     for attempt in range(1, _STARTS + 1):
         try:
             papermill.execute_notebook(
-                literal("input.ipynb"), literal("notebook.ipynb"), files.read_json(folder / "parameters.json"),
+                literal("input.ipynb"), literal(freshness.NOTEBOOK), files.read_json(folder / "parameters.json"),
                 kernel_name="python3", language="python", kernel_manager_class=OwnPython, progress_bar=False,
                 request_save_on_cell_execute=False, shutdown_kernel="immediate",
+                extra_arguments=[f"--ext={watching.__name__}"],
             )  # fmt: skip
         except papermill.PapermillExecutionError as error:
             kind = "" if re.fullmatch("(Input|Unavailable|UnknownWord)Error", error.ename) else f"{error.ename}: "
@@ -62,6 +64,8 @@ def _execute(folder: Path) -> dict[str, Any]:
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
     job, started = Path(sys.argv[1]), time.perf_counter()
+    origin = freshness.origin(sys.argv[2])
     outcome = _execute(job)
+    freshness.write_record(job)
     (job / "input.ipynb").unlink()
-    files.write_json(job / "outcome.json", outcome | {"seconds": round(time.perf_counter() - started, 1)})
+    files.write_json(job / "outcome.json", outcome | {"seconds": round(time.perf_counter() - started, 1)} | origin)

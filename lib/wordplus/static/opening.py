@@ -8,7 +8,7 @@ from wordplus.static.corpus import Corpus
 from wordplus.static.model import BUNDLED, Model, load_model
 from wordplus.static.training import train_cached
 
-_READING = ("max_tokens", "shuffle", "tokenizer", "lowercase", "encoding", "column", "layout")
+READING = ("max_tokens", "shuffle", "tokenizer", "lowercase", "encoding", "column", "layout")
 
 
 def open_models(
@@ -25,7 +25,7 @@ def open_models(
         return [load_model(model)]
     if not seeds or len(set(seeds)) < len(seeds) or "seed" in given:
         raise InputError(f"Give one or more different seeds, as a list under the name seeds, not {seeds!r}.")
-    text = Corpus(corpus, **{name: given.pop(name) for name in _READING if name in given})
+    text = Corpus(corpus, **{name: given.pop(name) for name in READING if name in given})
     return [train_cached(text, seed=seed, **given) for seed in seeds]
 
 

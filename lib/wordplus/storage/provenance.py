@@ -3,14 +3,16 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from wordplus.errors import UnavailableError
-from wordplus.storage import paths
+from wordplus.storage import files, paths
 
 JOB_VARIABLE = "WORDPLUS_JOB"
 NOTES = "provenance.jsonl"
+LACKED = LACKED_PATHS, LACKED_MODULES = "lacked paths", "lacked modules"
 
 
 def job_folder() -> Path | None:
@@ -27,26 +29,32 @@ def note(kind: str, name: object, value: object) -> None:
 
 def lacks_path(path: Path) -> None:
     """The job went without what belongs at this path, and is to run again when something arrives there."""
-    note("lacked paths", path, listing(path))
+    note(LACKED_PATHS, path, listing(path))
 
 
 def lacks_module(name: str) -> None:
-    note("lacked modules", name, True)
+    note(LACKED_MODULES, name, True)
 
 
 def listing(path: Path) -> list[str]:
     """The visible files at or under a path."""
-    found = [path, *path.rglob("[!.]*")] if path.is_dir() else [path]
-    return sorted(one.relative_to(path).as_posix() for one in found if one.is_file())
+    found = [one.relative_to(path) for one in [path, *path.rglob("*")] if one.is_file()]
+    return sorted(one.as_posix() for one in found if not files.is_hidden(one))
 
 
-def read_notes(folder: Path) -> dict[str, dict[str, object]]:
-    notes: dict[str, dict[str, object]] = {}
-    if (folder / NOTES).exists():
-        for line in (folder / NOTES).read_text(encoding="utf-8").splitlines():
-            kind, name, value = json.loads(line)
-            notes.setdefault(kind, {})[name] = value
+def read_notes(folder: Path, log: str = NOTES) -> dict[str, dict[str, Any]]:
+    notes: dict[str, dict[str, Any]] = {}
+    if (folder / log).exists():
+        for line in (folder / log).read_bytes().splitlines():
+            with suppress(ValueError):  # a line that a kill or a full disk cut short
+                kind, name, value = json.loads(line)
+                notes.setdefault(kind, {})[name] = value
     return notes
+
+
+def leave_out(name: str, reason: str) -> None:
+    note("not run", name, reason)
+    print(f"Not run: {name}. {reason}")
 
 
 @contextmanager
@@ -57,5 +65,4 @@ def optional(name: str) -> Iterator[list[str]]:
         yield reasons
     except UnavailableError as error:
         reasons.append(str(error).replace(str(paths.home()), "$WORDPLUS_HOME"))
-        note("not run", name, reasons[0])
-        print(f"Not run: {name}. {reasons[0]}")
+        leave_out(name, reasons[0])

@@ -8,16 +8,17 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from wordplus.errors import InputError
 from wordplus.storage import files
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 MAX_TABLE_CHARACTERS = 200_000_000
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
+_WRITTEN_NUMBER = r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:e[-+][0-9]{2,3})?|inf)"
 _FORMULA = re.compile(r"^(?='*[=+\-@\t\r])")
 _ESCAPED_FORMULA = re.compile(r"^'(?='*[=+\-@\t\r])")
 
@@ -125,26 +126,52 @@ def _text_rows(lines: list[str], min_columns: int) -> Iterator[tuple[int, list[s
         position += span
 
 
-def write_csv(table: pd.DataFrame, path: files.PathLike) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+def as_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """A table as the text of its CSV cells. Text that a spreadsheet would run as a formula gets an apostrophe."""
 
-    def defused(value: object) -> object:
-        return _FORMULA.sub("'", value) if isinstance(value, str) else value
+    def cell(value: object) -> str:
+        if isinstance(value, str):
+            return _FORMULA.sub("'", value)
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return ""
+        if isinstance(value, float | np.floating):  # pandas makes floats of counts that stand beside a blank
+            return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+        return str(value)
 
-    safe = table.rename(columns=defused)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].astype(object).map(defused)
+    return table.astype(object).map(cell).rename(columns=cell)
+
+
+def encode(cells: pd.DataFrame) -> bytes:
+    return str(cells.to_csv(index=False, lineterminator="\n")).encode()
+
+
+def write_cells(cells: pd.DataFrame, path: files.PathLike) -> None:
     with files.atomic(path) as scratch:
-        safe.to_csv(scratch, index=False, float_format="%.6g", lineterminator="\n", encoding="utf-8")
+        scratch.write_bytes(encode(cells))
+
+
+def read_cells(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype=str, na_filter=False)
+
+
+def typed(cells: pd.DataFrame) -> pd.DataFrame:
+    """Only an empty cell is missing, and only what we write as a number is one: null, nan and 007 are words."""
+
+    def column(texts: pd.Series) -> pd.Series:
+        filled = texts[texts != ""]
+        if filled.str.fullmatch(_WRITTEN_NUMBER).all():
+            return pd.to_numeric(texts.where(texts != "").astype(object))
+        if filled.isin(["True", "False"]).all():
+            return texts.map({"True": True, "False": False})
+        return texts.str.replace(_ESCAPED_FORMULA, "", regex=True).where(texts != "")
+
+    return pd.DataFrame({name: column(texts) for name, texts in cells.items()})
+
+
+def write_csv(table: pd.DataFrame, path: files.PathLike) -> None:
+    write_cells(as_cells(table), path)
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """What `write_csv` wrote. Only an empty cell is missing: null, nan and NA are words."""
-    import pandas as pd
-
-    table = pd.read_csv(path, keep_default_na=False, na_values=[""])
-    for column in table.select_dtypes(exclude=["number", "bool"]):
-        table[column] = table[column].map(
-            lambda cell: _ESCAPED_FORMULA.sub("", cell) if isinstance(cell, str) else cell
-        )
-    return table
+    """What `write_csv` wrote."""
+    return typed(read_cells(path))

@@ -1,0 +1,1 @@
+"""Plain functions from models and benchmarks to tidy tables."""

@@ -1,0 +1,54 @@
+"""Replacing wordplus's own files in a folder where a user may keep or edit things too.
+
+`known` maps each path that wordplus wrote, relative to the folder, to its SHA-256, or to None where none was kept.
+"""
+
+import hashlib
+import itertools
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from wordplus.storage import files
+
+Known = Mapping[str, str | None]
+
+KEPT = "kept"
+
+
+def _is_ours(folder: Path, name: str, known: Known) -> bool:
+    return name in known and known[name] in (None, files.sha256(folder / name))
+
+
+def _set_aside(folder: Path, name: str) -> None:
+    first = folder / KEPT / name
+    numbered = (first.with_stem(f"{first.stem}.{number}") for number in itertools.count(2))
+    free = next(path for path in itertools.chain([first], numbered) if not path.exists())
+    free.parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).rename(free)
+    print(f"{folder / name} is not as wordplus wrote it, so it is kept as {free}.", file=sys.stderr)
+
+
+def release(folder: Path, known: Known) -> None:
+    """Delete the known files. One that has changed since goes to the folder `kept` instead."""
+    for name in known:
+        path = folder / name
+        if path.is_file() and path.parent.resolve().is_relative_to(folder.resolve()):
+            if _is_ours(folder, name, known):
+                path.unlink()
+            else:
+                _set_aside(folder, name)
+
+
+def replace(folder: Path, contents: Mapping[str, bytes], known: Known) -> dict[str, str]:
+    """Write `contents` in place of the known files. Returns what is known afterwards."""
+    for name, content in contents.items():
+        path = folder / name
+        if path.is_file() and path.read_bytes() == content:
+            continue
+        if path.is_dir() or path.is_symlink() or (path.exists() and not _is_ours(folder, name, known)):
+            _set_aside(folder, name)
+        with files.atomic(path) as scratch:
+            scratch.write_bytes(content)
+    release(folder, {name: digest for name, digest in known.items() if name not in contents})
+    return {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
