@@ -1,5 +1,7 @@
 import ast
+import graphlib
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -7,10 +9,11 @@ import sys
 import venv
 from pathlib import Path
 
+import nbformat
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["storage", "static", "contextual", "scoring", "showing", "running"]
+LAYERS = ["storage", "static", "contextual", "scoring", "experiments", "showing", "running"]
 
 
 def test_importing_wordplus_loads_nothing_heavy():
@@ -18,11 +21,59 @@ def test_importing_wordplus_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
-def test_imports_point_downward():
-    for path in (ROOT / "lib" / "wordplus").glob("*/*.py"):
-        modules = [node.module for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)]
-        above = tuple(f"wordplus.{layer}" for layer in LAYERS[LAYERS.index(path.parent.name) + 1 :])
-        assert not [module for module in modules if module.startswith(above)], path
+SOURCES = {
+    ".".join(path.relative_to(ROOT / "lib").with_suffix("").parts): ast.parse(path.read_bytes())
+    for path in (ROOT / "lib" / "wordplus").rglob("*.py")
+}
+
+
+def imported_by(tree):
+    """The modules of wordplus that some code imports, anywhere in it."""
+    found = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            found |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        elif isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+    return found & set(SOURCES)
+
+
+def test_imports_point_downward_and_form_no_circle():
+    graph = {name: imported_by(tree) for name, tree in SOURCES.items()}
+    graphlib.TopologicalSorter(graph).prepare()
+    for name in (name for name in graph if name.count(".") == 2):
+        above = tuple(f"wordplus.{layer}" for layer in [*LAYERS[LAYERS.index(name.split(".")[1]) + 1 :], "notebook"])
+        assert not [module for module in graph[name] if module.startswith(above)], name
+
+
+def test_no_file_uses_anothers_private_names():
+    def private_names(tree, context):
+        attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+        return {node.attr for node in attributes if isinstance(node.ctx, context) and re.match("_[^_]", node.attr)}
+
+    for name, tree in SOURCES.items():
+        own = {getattr(node, "name", None) for node in ast.walk(tree) if not isinstance(node, ast.alias)}
+        own |= private_names(tree, ast.Store)
+        imported = {
+            node.name for node in ast.walk(tree) if isinstance(node, ast.alias) and re.match("_[^_]", node.name)
+        }
+        of_python = {"_exit", "_getframe", "_replace", "_asdict", "_fields"}
+        assert not (private_names(tree, ast.Load) | imported) - own - of_python, name
+
+
+def test_notebooks_import_only_wordplus_and_its_helpers():
+    for path in (ROOT / "notebooks").glob("*.ipynb"):
+        code = "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code")
+        assert imported_by(ast.parse(code)) <= {"wordplus.notebook"}, path.name
+
+
+def test_importing_the_helpers_leaves_pandas_alone():
+    script = (
+        "import pandas as pd; before = repr(pd.options.display.precision), pd.options.display.max_rows\n"
+        "import wordplus.showing.plots, wordplus.notebook\n"
+        "assert before == (repr(pd.options.display.precision), pd.options.display.max_rows)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_the_bundled_model_is_small_and_good(mini):

@@ -26,3 +26,10 @@
     precision: auto
   grid:
     language: [en, hr, sl, fi]
+
+# Small and exactly repeatable, so that the tests can compute it again and compare.
+- name: small-context
+  notebook: 08_multilingual_ensembles
+  parameters:
+    pairs: cosimlex
+    language: fi

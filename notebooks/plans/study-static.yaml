@@ -165,3 +165,14 @@
     preset: recommended
     benchmarks: [simlex999]
     downstream: true
+
+# Small and exactly repeatable, so that the tests can compute it again and compare.
+- name: small-static
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: classic
+    dim: 50
+    workers: 1
+    seeds: [1, 2]
+    benchmarks: [google, men]
+    views: *three

@@ -1,10 +1,12 @@
 """What a notebook hands to a batch run (tables and findings), and the published tables that it reads back."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from wordplus.errors import InputError
+from wordplus.scoring.scoreboard import with_sides
 from wordplus.storage import files, paths, provenance, tables
 
 
@@ -12,8 +14,14 @@ def record(name: str, table: pd.DataFrame) -> pd.DataFrame:
     """In a batch run, add the table to the run's table of that name. Returns it, for display."""
     if (folder := provenance.job_folder()) and len(table):
         path = folder / "tables" / f"{name}.csv"
-        tables.write_csv(pd.concat([tables.read_csv(path), table]) if path.exists() else table, path)
+        earlier = [tables.read_cells(path)] if path.exists() else []
+        tables.write_cells(pd.concat([*earlier, tables.as_cells(table)]), path)
     return table
+
+
+def record_all(named_tables: dict[str, pd.DataFrame]) -> None:
+    for name, table in named_tables.items():
+        record(name, table)
 
 
 def finding(text: str) -> None:
@@ -35,7 +43,8 @@ def published(name: str, *stages: str) -> pd.DataFrame:
         raise InputError(
             f"No published table {name!r} in {', '.join(stages) or 'any stage'}. `make study` writes them."
         )
-    return pd.concat([tables.read_csv(path).assign(stage=path.parent.name) for path in found], ignore_index=True)
+    parts = [tables.read_csv(path).assign(stage=path.parent.name) for path in found]
+    return with_sides(pd.concat(parts, ignore_index=True))
 
 
 def not_run(stage: str) -> pd.DataFrame:
@@ -45,15 +54,41 @@ def not_run(stage: str) -> pd.DataFrame:
     return pd.DataFrame({"not run": reasons})
 
 
+def _worded(row: dict[str, Any], digits: int) -> str:
+    """A row's value, with its interval if it has one."""
+    value, style = (row["difference"], f"+.{digits}f") if "difference" in row else (row["score"], f".{digits}f")
+    if pd.isna(value):
+        return "not scored"
+    return f"{value:{style}}" + (f" [{row['low']:{style}}, {row['high']:{style}}]" if pd.notna(row["low"]) else "")
+
+
+def effect(row: dict[str, Any], digits: int = 3) -> str:
+    """A row's value in words: with its interval or the reason why it has none, and its n."""
+    caveat = f" ({row['caveat']})" if isinstance(row.get("caveat"), str) and row["caveat"] else ""
+    return f"{_worded(row, digits)}{caveat}, n = {row['n']:,.0f} of {row['total']:,.0f}"
+
+
+def findings(table: pd.DataFrame, *labels: str, digits: int = 3) -> None:
+    """A `finding` for each row of scores or differences, named by the given columns."""
+    for row in table.to_dict("records"):
+        finding(f"{', '.join(str(row[label]) for label in labels)}: {effect(row, digits)}")
+
+
 def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str], digits: int = 3) -> pd.DataFrame:
     """Scores or differences side by side, each as "value [low, high] n=…", in the order of the rows."""
-    value, style = ("difference", f"+.{digits}f") if "difference" in table else ("score", f".{digits}f")
-    cells = [
-        f"{row[value]:{style}} [{row['low']:{style}}, {row['high']:{style}}] n={row['n']:.0f}"
-        if pd.notna(row[value])
-        else "not scored"
-        for row in table.to_dict("records")
-    ]
-    if not cells:
+
+    def cell(row: dict[str, Any]) -> str:
+        if (text := _worded(row, digits)) == "not scored":
+            return text
+        return f"{text} n={row['n']:.0f}" + (", too few pairs for an interval" if pd.isna(row["low"]) else "")
+
+    if table.empty:
         return pd.DataFrame()
+    cells = [cell(row) for row in table.to_dict("records")]
     return table.assign(cell=cells).pivot_table("cell", index, columns, "first", sort=False).fillna("")
+
+
+def tidy_display() -> None:
+    """Have pandas show three decimals, whole cells, and users' words as text rather than formulas."""
+    pd.set_option("display.precision", 3, "display.max_colwidth", 120, "display.width", 200, "display.max_columns", 30)
+    pd.set_option("display.html.use_mathjax", False, "display.max_rows", 100)

@@ -31,8 +31,6 @@ _MARKERS = "os^Dv<>Ph"
 
 # Without parse_math, a word such as $x^$ is drawn as it is written.
 sns.set_theme(style="whitegrid", font_scale=0.85, rc={"text.parse_math": False, "figure.constrained_layout.use": True})
-pd.set_option("display.precision", 3, "display.max_colwidth", 120, "display.width", 200, "display.max_columns", 30)
-pd.set_option("display.html.use_mathjax", False, "display.max_rows", 100)
 
 
 def show(name: str, title: str) -> None:
@@ -97,7 +95,8 @@ def curves(
     log: bool = False, reference: float | None = 0,
 ) -> Any:  # fmt: skip
     """Scores or differences along `x`, with their intervals as bands."""
-    value, parts = "difference" if "difference" in table else "score", _parts(table, panels)
+    value = "difference" if "difference" in table else "score"
+    parts = _parts(table.dropna(subset=value), panels)
     figure, axes = plt.subplots(1, len(parts), squeeze=False, figsize=(max(7, 2.8 * len(parts)), 3.6))
     for one, (title, panel) in zip(axes[0], parts, strict=True):
         if reference is not None:
@@ -110,7 +109,7 @@ def curves(
             elif "low" in rows:
                 one.fill_between(rows[x], rows["low"], rows["high"], color=style["color"], alpha=0.13, linewidth=0)
         one.set(title=title, xlabel=x)
-        if log:
+        if log and len(panel):
             log_axis(one, "x")
     axes[0, 0].set_ylabel(label)
     _legend(figure)

@@ -1,0 +1,99 @@
+"""The sum beside the other views and its controls, over seeds."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from wordplus.scoring.evaluation import shared_vocabulary
+from wordplus.scoring.results import compare
+from wordplus.scoring.scoreboard import CANDIDATES, Scoreboard, Tables
+from wordplus.scoring.stability import stability
+from wordplus.static.model import Model
+
+RANK = "rank of the rarest word"
+_CONTROLS = [
+    ("sum", "centred target"),
+    ("sum", "concat"),
+    ("sum", "context"),
+    ("sum-pc", "sum"),
+    ("sum-pc", "target-pc"),
+]
+_NOT_SETTINGS = ("seconds", "seed", "workers")
+
+
+class ViewTables(NamedTuple):
+    scores: pd.DataFrame
+    contrasts: pd.DataFrame
+    frequency: pd.DataFrame
+
+
+def describe_models(models: Iterable[Model]) -> pd.DataFrame:
+    return pd.DataFrame(model.recipe | {"words": len(model.words)} for model in models)
+
+
+def differing_settings(models: Sequence[Model], others: Sequence[Model]) -> pd.DataFrame:
+    """Every setting in which the rival models differ, whether or not it was asked for."""
+    ours, theirs = (side[0].recipe if others else {} for side in (models, others))
+    names = [name for name in ours | theirs if ours.get(name) != theirs.get(name) and name not in _NOT_SETTINGS]
+    rows = [(name, ours.get(name), theirs.get(name)) for name in names]
+    return pd.DataFrame(rows, columns=["setting", "model", "other"], dtype=object)
+
+
+def neighbour_lists(model: Model, words: Iterable[str], views: Sequence[str], k: int = 6) -> pd.DataFrame:
+    spaces = {view: model.view(view) for view in views}
+    rows = [(word, view, ", ".join(spaces[view].neighbours(word, k).index)) for word in words for view in views]
+    return pd.DataFrame(rows, columns=["word", "view", "nearest"])
+
+
+def compare_views(
+    models: Sequence[Model],
+    benchmarks: Iterable[str],
+    views: Sequence[str],
+    alphas: Sequence[float] = (),
+    others: Sequence[Model] = (),
+) -> ViewTables:
+    """Each view and mix of `models`, one per seed, against their target vectors and against the `others`."""
+    board = Scoreboard(benchmarks, shared_vocabulary(models[0].words, [one.view("target") for one in others[:1]]))
+    mixes = {f"mix {alpha:g}": alpha for alpha in alphas}
+    for model in models:
+        for view in dict.fromkeys(["target", "sum", *views]):
+            board.add(view, model.view(view))
+        for name, alpha in mixes.items():
+            board.add(name, model.mix(alpha))
+    for other in others:
+        board.add("other target", other.view("target"))
+        board.add("other sum", other.view("sum"))
+    wanted = [(view, "target") for view in ["sum", *views, *mixes] if view != "target"] + _CONTROLS
+    wanted += [("sum", "other sum"), ("target", "other sum"), *((view, "other target") for view in views)]
+    return ViewTables(*board.tables(wanted), gain_by_frequency(board, models[0].words))
+
+
+def gain_by_frequency(board: Scoreboard, words: Sequence[str]) -> pd.DataFrame:
+    """The sum's gain over the target vectors, in each quarter of the items by the rank of their rarest word."""
+    rank = {word: position for position, word in enumerate(words, 1)}
+    rows = []
+    for benchmark in (one.name for one in board.benchmarks if one.kind in ("analogy", "similarity")):
+        summed, target = board.shared(benchmark, "sum"), board.shared(benchmark, "target")
+        items = summed[0].items
+        ranks = items.filter(list("abcd")).map(lambda word: rank.get(word.lower(), np.nan))
+        rarest = ranks.max(axis=1).where(items["scored"])
+        quarter = np.ceil(4 * rarest.rank(method="first", pct=True))
+        for chosen in (quarter == k for k in quarter.dropna().unique()):
+            gain = compare([run.where(chosen) for run in summed], [run.where(chosen) for run in target])
+            rows.append({"benchmark": benchmark, RANK: rarest[chosen].median()} | gain.row())
+    return pd.DataFrame(rows).sort_values(["benchmark", RANK]) if rows else pd.DataFrame()
+
+
+def compare_with_stability(models: Sequence[Model], benchmarks: Iterable[str], views: Sequence[str]) -> Tables:
+    """Each view on the benchmarks, and on how far each seed's neighbours agree with the next seed's."""
+    board = Scoreboard(benchmarks, models[0].words[:CANDIDATES])
+    for view in views:
+        spaces = [model.view(view) for model in models]
+        for space in spaces:
+            board.add(view, space)
+        for space, following in pairwise(spaces):
+            board.put(view, stability(space, following))
+    return board.tables([("sum", "target"), ("sum", "centred target")])

@@ -1,0 +1,43 @@
+"""All that the notebooks use beside `import wordplus as wp`."""
+
+from wordplus.contextual import best, checkpoints
+from wordplus.contextual.contexts import parse
+from wordplus.experiments import developing, ensembles, geometry, in_context, terms
+from wordplus.experiments.baselines import compare_with_baselines
+from wordplus.experiments.downstream import downstream_tables, sif_weights
+from wordplus.experiments.views import (
+    RANK,
+    compare_views,
+    compare_with_stability,
+    describe_models,
+    differing_settings,
+    neighbour_lists,
+)
+from wordplus.scoring.evaluation import embed_sentences
+from wordplus.scoring.stability import stability
+from wordplus.scoring.verdicts import judge_cells
+from wordplus.showing import context_study, playground, plots, static_study
+from wordplus.showing.figures import layer_curves, spectra, study_figure
+from wordplus.showing.outputs import (
+    brief,
+    effect,
+    exports,
+    finding,
+    findings,
+    not_run,
+    published,
+    record,
+    record_all,
+    tidy_display,
+)
+from wordplus.static.opening import open_models, probe_words
+from wordplus.storage.provenance import optional
+
+__all__ = [
+    "RANK", "best", "brief", "checkpoints", "compare_views", "compare_with_baselines", "compare_with_stability",
+    "context_study", "describe_models", "developing", "differing_settings", "downstream_tables", "effect",
+    "embed_sentences", "ensembles", "exports", "finding", "findings", "geometry", "in_context", "judge_cells",
+    "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
+    "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
+    "study_figure", "terms", "tidy_display",
+]  # fmt: skip

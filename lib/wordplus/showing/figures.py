@@ -1,0 +1,154 @@
+"""The study's figures. Each title states a conclusion, which a test asserts against the table that is drawn."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from wordplus.errors import require_choice
+from wordplus.experiments.ensembles import PAPERS_RATIO
+from wordplus.experiments.views import RANK
+from wordplus.showing import context_study, plots, static_study
+from wordplus.showing.plots import curves, dots
+
+GAIN = "sum \N{MINUS SIGN} target"
+
+
+class Figure(NamedTuple):
+    title: str
+    table: Callable[[], pd.DataFrame]
+    draw: Callable[[pd.DataFrame], Any]
+
+
+def spectra(table: pd.DataFrame, panels: str, dimensions: int) -> Any:
+    """Each component's share on logarithmic axes, with a line at an even share."""
+    drawn = curves(table, "component", "share of the squared length", "view", panels, True, 1 / dimensions)
+    for axes in drawn:
+        plots.log_axis(axes, "y")
+    return drawn
+
+
+def layer_curves(layers: pd.DataFrame) -> None:
+    """A figure for each model in a table of scores by layer."""
+    if len(layers):
+        for name, rows in layers.groupby("model"):
+            curves(rows, "layer", "score", hue="form", panels="subtask")
+            plots.show(f"layers-{name}", f"Score by layer of {name}")
+
+
+def _ratios(table: pd.DataFrame) -> Any:
+    drawn = curves(table, "ratio", "subtask 2", hue="parts", panels="language", log=True, reference=None)
+    for axes in drawn:
+        axes.axvline(PAPERS_RATIO, color="0.3", linewidth=1, linestyle="--")
+    return drawn
+
+
+FIGURES = {
+    "headline": Figure(
+        "On 87M tokens, summing helps Google analogies and relatedness, and little else",
+        static_study.headline,
+        partial(dots, y="task", label="difference in score, 95% interval", hue="contrast", panels="preset"),
+    ),
+    "speed": Figure(
+        "On 17M tokens and two threads, training is over five times as fast as gensim's",
+        static_study.training_times,
+        partial(dots, y="window", label="seconds (range of the timed runs)", hue="trainer"),
+    ),
+    "views": Figure(
+        "The sum leads on Google analogies and MEN, but not on the SAT-like questions",
+        static_study.view_contrasts,
+        partial(dots, y="contrast", label="difference", hue="preset", panels="benchmark"),
+    ),
+    "typical-topical": Figure(
+        "Within-matrix terms favour words of one type, and cross terms words of one topic",
+        static_study.term_contrasts,
+        partial(dots, y="benchmark", label="within-matrix term − cross terms", hue="preset", panels="contrast"),
+    ),
+    "spectrum": Figure(
+        "One direction dominates each matrix, and the sum cancels most of it",
+        static_study.spectrum,
+        partial(spectra, panels="preset", dimensions=300),
+    ),
+    "pc-removal": Figure(
+        "Removing the sum's first component does not help analogies",
+        static_study.pc_removal,
+        partial(dots, y="corpus", label="sum-pc − sum", hue="preset", panels="benchmark"),
+    ),
+    "replication": Figure(
+        "Of the paper's three tasks, the sum leads only on Google analogies, and not always",
+        static_study.replication,
+        partial(dots, y="row", label="score", hue="view", panels="benchmark"),
+    ),
+    "baselines": Figure(
+        "spaCy's vectors lead on the word tasks; on sentences, ours keep up",
+        static_study.baselines,
+        partial(dots, y="view", label="score", panels="benchmark"),
+    ),
+    "gain": Figure(
+        "Centring explains much of the gain on MEN, but little of the gain on analogies",
+        static_study.gains,
+        partial(dots, y="row", label="difference", hue="contrast", panels="benchmark"),
+    ),
+    "settings": Figure(
+        "On 17M tokens, the sum helps analogies most with a one-sided window or a high rate",
+        static_study.gains_by_setting,
+        partial(dots, y="setting", label="difference", hue="contrast", panels="benchmark"),
+    ),
+    "size": Figure(
+        "With more text the gain on MEN shrinks, towards what centring does not explain",
+        static_study.gains_by_size,
+        partial(curves, x="tokens", label="difference", hue="contrast", panels="benchmark", log=True),
+    ),
+    "frequency": Figure(
+        "On Google analogies and MEN, rarer words gain more from the sum",
+        static_study.gains_by_frequency,
+        partial(curves, x=RANK, label=GAIN, hue="preset", panels="benchmark", log=True),
+    ),
+    "recommended": Figure(
+        "Most of the gain over gensim's defaults comes from the settings, not from the sum",
+        static_study.recipe_over_gensim,
+        partial(dots, y="contrast", label="gain over gensim's defaults", panels="benchmark"),
+    ),
+    "layers": Figure(
+        "The last layer is not the best, and standardising helps most where raw cosines collapse",
+        context_study.english_layers,
+        partial(curves, x="layer", label="subtask 2, English", hue="form", panels="model"),
+    ),
+    "layers-by-language": Figure(
+        "Changes in similarity show best in the upper layers, usually short of the last",
+        context_study.layers_by_language,
+        partial(curves, x="layer", label="subtask 1, standardised", hue="model", panels="language"),
+    ),
+    "ratios": Figure(
+        "Scores are flat around 0.7 : 0.65, with or without scaling the parts", context_study.ratios, _ratios
+    ),
+    "ablations": Figure(
+        "Removing stop words hurts; of the features, only edit distance adds anything",
+        context_study.ablations,
+        partial(dots, y="without", label="change in score without it", panels="subtask"),
+    ),
+    "systems": Figure(
+        "best leads in Croatian and Slovenian, ties in English, and is mixed in Finnish",
+        context_study.systems,
+        partial(dots, y="language", label="score", hue="system", panels="subtask"),
+    ),
+    "compute": Figure(
+        "light costs what the baseline does; best buys its lead with larger models",
+        context_study.scores_by_cost,
+        partial(curves, x="GFLOP per word piece", label="subtask 2", hue="system", panels="language", reference=None),
+    ),
+    "signals": Figure(
+        "Any layer can rate two words (SCWS), but deeper ones tell senses apart (WiC)",
+        context_study.signals,
+        partial(dots, y="signal", label="Pearson", panels="set"),
+    ),
+}
+
+
+def study_figure(name: str) -> None:
+    """Draw one of the study's figures from the published tables."""
+    require_choice("figure", name, FIGURES)
+    title, table, draw = FIGURES[name]
+    draw(table())
+    plots.show(f"study-{name}", title)
