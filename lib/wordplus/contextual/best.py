@@ -33,7 +33,7 @@ def _statistics_file(folder: Path, source: str, language: str) -> Path:
     return folder / f"{source.replace(' ', '-')}.{language if language in LANGUAGES else _ANY_LANGUAGE}.npy"
 
 
-def store(folder: Path, recipes: dict[str, dict[str, Any]], precision: str = "auto") -> None:
+def store(folder: Path, recipes: dict[str, dict[str, Any]], precision: str = "auto", device: str | None = None) -> None:
     """Write recipes, each an `intercept` with `weights` and `means` by signal, and the statistics they need."""
     needed = {
         (source, language)
@@ -44,14 +44,16 @@ def store(folder: Path, recipes: dict[str, dict[str, Any]], precision: str = "au
     with files.atomic(folder) as scratch:
         files.write_json(scratch / "recipes.json", {"format": FORMAT_VERSION, "recipes": recipes})
         for source, language in sorted(needed):
-            fitted = Standardiser.fit(Transformer(signals.MODELS[source], precision=precision), language)
+            fitted = Standardiser.fit(Transformer(signals.MODELS[source], precision=precision, device=device), language)
             fitted.save(_statistics_file(scratch, source, language))
 
 
 class Recipe(System):
     """ "english", "multilingual" or "light", as notebook 11 chose them."""
 
-    def __init__(self, recipe: str, language: str, precision: str = "auto", folder: Path | None = None) -> None:
+    def __init__(
+        self, recipe: str, language: str, precision: str = "auto", folder: Path | None = None, device: str | None = None
+    ) -> None:
         self.folder = folder or paths.bundled("data", "best")
         stored = files.read_json(self.folder / "recipes.json")
         if stored["format"] > FORMAT_VERSION:
@@ -59,6 +61,7 @@ class Recipe(System):
         self._recipe = stored["recipes"][recipe]
         self.weights: dict[str, float] = self._recipe["weights"]
         self.name, self.language, self.precision = f"{recipe} recipe", language, precision
+        self.device = device and checkpoints.resolve_device(device)
         if language not in LANGUAGES:
             self.note = f"there is no data for {language!r}, so this is the {recipe} recipe, untested on that language"
             warnings.warn(self.note, stacklevel=3)
@@ -67,7 +70,7 @@ class Recipe(System):
         return Standardiser.load(_statistics_file(self.folder, source, self.language))
 
     def similarities(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
-        measured = signals.measure(list(self.weights), contexts, self.standardiser, self.precision)
+        measured = signals.measure(list(self.weights), contexts, self.standardiser, self.precision, self.device)
         centred = (measured - self._recipe["means"]).fillna(0)  # an unknown word's signal says nothing either way
         return onto_scale(self._recipe["intercept"] + centred.to_numpy() @ list(self.weights.values()))
 

@@ -1,6 +1,7 @@
 """Systems by name, and every row of the JUSTMasters paper's Tables 2 to 6."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from wordplus.contextual.best import Recipe
@@ -71,22 +72,23 @@ ROWS = {
 }
 
 
-def _original(part: str, language: str, precision: str, allow_pickle: bool) -> Encoder:
+def _original(part: str, language: str, precision: str, allow_pickle: bool, device: str | None) -> Encoder:
+    transformer = partial(Transformer, precision=precision, device=device)
     words = f"fasttext-{'crawl' if language == 'hr' else 'wiki'}-{language}"
     builders: dict[str, Callable[[], Encoder]] = {
-        "baseline": lambda: Transformer(MULTILINGUAL_BERT, precision="float32"),
-        "BERT large": lambda: Transformer("google-bert/bert-large-uncased", precision=precision),
-        "RoBERTa": lambda: Transformer("FacebookAI/roberta-base", -1, "first", precision=precision),
-        "multilingual BERT": lambda: Transformer(MULTILINGUAL_BERT, _LAST_FOUR, "first", precision=precision),
-        "Finnish BERT": lambda: Transformer(
-            "TurkuNLP/bert-base-finnish-cased-v1", _LAST_FOUR, "first", precision=precision, allow_pickle=allow_pickle
+        "baseline": lambda: transformer(MULTILINGUAL_BERT, precision="float32"),
+        "BERT large": lambda: transformer("google-bert/bert-large-uncased"),
+        "RoBERTa": lambda: transformer("FacebookAI/roberta-base", -1, "first"),
+        "multilingual BERT": lambda: transformer(MULTILINGUAL_BERT, _LAST_FOUR, "first"),
+        "Finnish BERT": lambda: transformer(
+            "TurkuNLP/bert-base-finnish-cased-v1", _LAST_FOUR, "first", allow_pickle=allow_pickle
         ),
         "features": Features,
-        "ELMo": Elmo,
+        "ELMo": lambda: Elmo(device=device),
         "fastText": lambda: StaticEncoder(pretrained(words), part),
         "fastText subwords": lambda: StaticEncoder(pretrained(f"fasttext-subword-{language}"), part),
-        "Flair forward": lambda: Flair(f"{language}-forward", allow_pickle=allow_pickle),
-        "Flair backward": lambda: Flair(f"{language}-backward", allow_pickle=allow_pickle),
+        "Flair forward": lambda: Flair(f"{language}-forward", allow_pickle=allow_pickle, device=device),
+        "Flair backward": lambda: Flair(f"{language}-backward", allow_pickle=allow_pickle, device=device),
     }
     encoder = builders[part]()
     if isinstance(encoder, Transformer):
@@ -94,30 +96,37 @@ def _original(part: str, language: str, precision: str, allow_pickle: bool) -> E
     return encoder
 
 
-def _stand_in(part: str, language: str, precision: str) -> tuple[str, Encoder] | None:
+def _stand_in(part: str, language: str, precision: str, device: str | None) -> tuple[str, Encoder] | None:
+    transformer = partial(Transformer, precision=precision, device=device)
     if part.startswith("fastText"):
         return "spaCy's vectors", StaticEncoder(pretrained(f"spacy-{language}"), "spaCy's vectors")
     if part == "Finnish BERT":
-        return "XLM-R base", Transformer("FacebookAI/xlm-roberta-base", _LAST_FOUR, "first", precision=precision)
+        return "XLM-R base", transformer("FacebookAI/xlm-roberta-base", _LAST_FOUR, "first")
     # ELMo and Flair are shallow language models, so shallow layers take their place.
     if part == "ELMo":
-        return "BERT base's layers 0 to 2", Transformer("google-bert/bert-base-uncased", (0, 1, 2), precision=precision)
+        return "BERT base's layers 0 to 2", transformer("google-bert/bert-base-uncased", (0, 1, 2))
     if part.startswith("Flair"):
-        return "cased mBERT's layer 2", Transformer("google-bert/bert-base-multilingual-cased", 2, precision=precision)
+        return "cased mBERT's layer 2", transformer("google-bert/bert-base-multilingual-cased", 2)
     return None
 
 
 def build(
-    row: Row, language: str, *, stand_ins: bool = False, precision: str = "auto", allow_pickle: bool = False
+    row: Row,
+    language: str,
+    *,
+    stand_ins: bool = False,
+    precision: str = "auto",
+    allow_pickle: bool = False,
+    device: str | None = None,
 ) -> Ensemble:
     """A row's system. With `stand_ins`, a part that cannot be had is replaced, and `note` says by what."""
     parts: dict[str, tuple[float, Encoder]] = {}
     replaced = []
     for part, weight in row.parts.items():
         try:
-            parts[part] = weight, _original(part, language, precision, allow_pickle)
+            parts[part] = weight, _original(part, language, precision, allow_pickle, device)
         except UnavailableError:
-            if not stand_ins or not (found := _stand_in(part, language, precision)):
+            if not stand_ins or not (found := _stand_in(part, language, precision, device)):
                 raise
             replaced.append(f"{found[0]} for {part}")
             parts.setdefault(found[0], (weight, found[1]))
@@ -126,19 +135,35 @@ def build(
 
 
 def system(
-    name: str, language: str = "en", *, stand_ins: bool = False, precision: str = "auto", allow_pickle: bool = False
+    name: str,
+    language: str = "en",
+    *,
+    stand_ins: bool = False,
+    precision: str = "auto",
+    allow_pickle: bool = False,
+    device: str | None = None,
 ) -> System:
     """ "baseline" (the shared task's), "justmasters" (the paper's), "best", or "light" (which needs one model)."""
     require_choice("system", name, ["baseline", "justmasters", "best", "light"])
     if name == "baseline":
-        return build(ROWS["en"][0], language)
+        return build(ROWS["en"][0], language, device=device)
     if name != "justmasters":
         return Recipe(
-            name if name == "light" else "english" if language == "en" else "multilingual", language, precision
+            name if name == "light" else "english" if language == "en" else "multilingual",
+            language,
+            precision,
+            device=device,
         )
     require_choice("language for JUSTMasters", language, LANGUAGES)
     try:
-        return build(ROWS[language][1], language, stand_ins=stand_ins, precision=precision, allow_pickle=allow_pickle)
+        return build(
+            ROWS[language][1],
+            language,
+            stand_ins=stand_ins,
+            precision=precision,
+            allow_pickle=allow_pickle,
+            device=device,
+        )
     except UnavailableError as error:
         if stand_ins or language == "en":
             raise

@@ -39,14 +39,15 @@ def _checked(text: object) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def parse(marked: str) -> Context:
-    """Strip the two <strong> marks, and note where they stood."""
+def parse(marked: str, count: int = 2) -> Context:
+    """Strip the <strong> marks, of which there must be `count`, and note where they stood."""
     parts = TAG.split(_checked(marked))
     tags = [tag.lower() for tag in parts[1::2]]
-    if tags != ["<strong>", "</strong>"] * 2:
+    if tags != ["<strong>", "</strong>"] * count:
         opened, closed = tags.count("<strong>"), tags.count("</strong>")
+        wanted = {1: "one word", 2: "two words"}.get(count, f"{count} words")
         raise InputError(
-            f"mark exactly two words as <strong>word</strong>; this text opens {opened} and closes {closed}."
+            f"mark exactly {wanted} as <strong>word</strong>; this text opens {opened} and closes {closed}."
         )
     text, spans = "", []
     for position, part in enumerate(parts[::2]):
@@ -56,6 +57,14 @@ def parse(marked: str) -> Context:
             spans.append((len(text) + len(part) - len(part.lstrip()), len(text) + len(part.rstrip())))
         text += part
     return Context(text, tuple(spans))
+
+
+def as_contexts(given: Iterable[Context | str] | str) -> list[Context]:
+    """What an encoder was handed. A string may have any number of <strong> marks, but not none."""
+    return [
+        one if isinstance(one, Context) else parse(one, max(1, _checked(one).lower().count("<strong>")))
+        for one in ([given] if isinstance(given, str | Context) else given)
+    ]
 
 
 def locate(text: str, words: Iterable[str]) -> Context:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import regex
 
-from wordplus.contextual.contexts import Context
+from wordplus.contextual import checkpoints
+from wordplus.contextual.contexts import Context, as_contexts
 from wordplus.errors import InputError, UnavailableError
 from wordplus.static.space import Matrix
 from wordplus.storage import downloads, files, progress, provenance
@@ -28,7 +29,9 @@ class Elmo:
 
     name = "ELMo"
 
-    def __init__(self, options: files.PathLike | None = None, weights: files.PathLike | None = None) -> None:
+    def __init__(
+        self, options: files.PathLike | None = None, weights: files.PathLike | None = None, *, device: str | None = None
+    ) -> None:
         import torch
 
         try:
@@ -38,11 +41,12 @@ class Elmo:
             raise UnavailableError("ELMo needs h5py: install wordplus with its `elmo` extra.") from None
         if options is None or weights is None:
             options, weights = downloads.fetch("elmo")
+        self.device = checkpoints.resolve_device(device)
         self._weights: dict[str, Any] = {}
 
         def keep(name: str, item: Any) -> None:
             if isinstance(item, h5py.Dataset):
-                self._weights[name] = torch.from_numpy(item[()]).float()
+                self._weights[name] = torch.from_numpy(item[()]).float().to(self.device)
 
         try:
             described = files.read_json(files.existing(options))
@@ -52,11 +56,11 @@ class Elmo:
         except (OSError, KeyError) as error:
             raise InputError(f"{options} and {weights} are not ELMo's options and weights ({error}).") from error
 
-    def encode(self, contexts: Sequence[Context]) -> Matrix:
-        rows = []
-        with progress.bar(self.name, len(contexts), " contexts") as bar:
-            for start in range(0, len(contexts), _BATCH):
-                sentences, targets = zip(*map(words_with_targets, contexts[start : start + _BATCH]), strict=True)
+    def encode(self, contexts: Sequence[Context | str]) -> Matrix:
+        rows, parsed = [], as_contexts(contexts)
+        with progress.bar(self.name, len(parsed), " contexts") as bar:
+            for start in range(0, len(parsed), _BATCH):
+                sentences, targets = zip(*map(words_with_targets, parsed[start : start + _BATCH]), strict=True)
                 for states, positions in zip(self.layers(sentences), targets, strict=True):
                     rows += [states[:, found].mean(axis=1).ravel() for found in positions]
                 bar.update(len(sentences))
@@ -72,7 +76,9 @@ class Elmo:
             forward = self._stack(0, pad_sequence(inputs))
             backward = self._stack(1, pad_sequence([tokens.flip(0) for tokens in inputs]))
             return [
-                torch.cat([forward[:, : len(tokens), i], backward[:, : len(tokens), i].flip(1)], 2)[:, 1:-1].numpy()
+                torch.cat([forward[:, : len(tokens), i], backward[:, : len(tokens), i].flip(1)], 2)[:, 1:-1]
+                .cpu()
+                .numpy()
                 for i, tokens in enumerate(inputs)
             ]
 
@@ -82,7 +88,7 @@ class Elmo:
 
         weights, width = self._weights, self._cnn["max_characters_per_token"]
         ids = [[_WORD_START, *token[: width - 2], _WORD_END, *[_PADDING] * width][:width] for token in tokens]
-        characters = weights["char_embed"][torch.tensor(ids)].transpose(1, 2)
+        characters = weights["char_embed"][torch.tensor(ids, device=self.device)].transpose(1, 2)
         maps = [
             torch.conv1d(characters, weights[f"CNN/W_cnn_{k}"][0].permute(2, 1, 0), weights[f"CNN/b_cnn_{k}"]).amax(2)
             for k in range(len(self._cnn["filters"]))
@@ -104,7 +110,7 @@ class Elmo:
             prefix = f"RNN_{direction}/RNN/MultiRNNCell/Cell{depth}/LSTMCell/"
             gates, bias, projection = (self._weights[prefix + name] for name in ("W_0", "B", "W_P_0"))
             from_input, from_state = gates.split([inputs.shape[2], projection.shape[1]])
-            state, cell, outputs = torch.zeros_like(inputs[0]), torch.zeros(1), []
+            state, cell, outputs = torch.zeros_like(inputs[0]), inputs.new_zeros(1), []
             for driven in layers[-1] @ from_input + bias:
                 write, content, forget, read = (driven + state @ from_state).chunk(4, 1)
                 cell = ((forget + 1).sigmoid() * cell + write.sigmoid() * content.tanh()).clamp(-cell_clip, cell_clip)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from wordplus.contextual.contexts import Context
+from wordplus.contextual.contexts import Context, as_contexts
 from wordplus.static.space import Lookup, Matrix
 
 
@@ -22,8 +22,8 @@ class StaticEncoder:
     def __init__(self, vectors: Lookup, name: str = "static vectors") -> None:
         self.vectors, self.name = vectors, name
 
-    def encode(self, contexts: Sequence[Context]) -> Matrix:
-        words = [word for context in contexts for word in context.words]
+    def encode(self, contexts: Sequence[Context | str]) -> Matrix:
+        words = [word for context in as_contexts(contexts) for word in context.words]
         found = self.vectors.lookup(words)
         for row in np.flatnonzero(np.isnan(found[:, 0])):
             if len(tokens := self.vectors.tokenizer(words[row])) > 1:  # such as "well-being"

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from wordplus.contextual import wordnet
-from wordplus.contextual.contexts import Context
+from wordplus.contextual.contexts import Context, parse
 from wordplus.errors import require_choice
 from wordplus.static.corpus import Corpus
 from wordplus.static.pretrained import SpacyVectors, spacy_pipeline
@@ -70,10 +70,11 @@ class Features:
         self.names, self.name = list(names), "features"
         spacy_pipeline("en")
 
-    def encode(self, contexts: Sequence[Context]) -> Matrix:
+    def encode(self, contexts: Sequence[Context | str]) -> Matrix:
         from sklearn.feature_extraction import FeatureHasher
 
-        targets = [[described[name] for name in self.names] for context in contexts for described in describe(context)]
+        parsed = [parse(one) if isinstance(one, str) else one for one in contexts]
+        targets = [[described[name] for name in self.names] for context in parsed for described in describe(context)]
         numbers = [[value for value in target if not isinstance(value, list)] for target in targets]
         tags = [[tag for value in target if isinstance(value, list) for tag in value] for target in targets]
         one_hot = FeatureHasher(_HASHED_COLUMNS, input_type="string", alternate_sign=False).transform(tags).toarray()

@@ -1,20 +1,35 @@
 """Flair's character language models. Needs the `flair` extra, in an environment of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
-from wordplus.contextual.contexts import Context
+from wordplus.contextual import checkpoints
+from wordplus.contextual.contexts import Context, as_contexts
 from wordplus.contextual.elmo import words_with_targets
 from wordplus.errors import UnavailableError
 from wordplus.static.space import Matrix
 from wordplus.storage import provenance
 
 
+@contextmanager
+def _on(device: str) -> Iterator[None]:
+    """flair takes its device from one variable for the whole process."""
+    import flair
+    import torch
+
+    before, flair.device = flair.device, torch.device(device)
+    try:
+        yield
+    finally:
+        flair.device = before
+
+
 class Flair:
     """One model, such as "hr-forward" or a file, or several stacked."""
 
-    def __init__(self, *models: str, allow_pickle: bool = False) -> None:
+    def __init__(self, *models: str, allow_pickle: bool = False, device: str | None = None) -> None:
         self.name = "Flair " + " + ".join(models)
         try:
             from flair.embeddings import FlairEmbeddings, StackedEmbeddings
@@ -25,17 +40,20 @@ class Flair:
             raise UnavailableError(
                 "Flair's models are pickles, which can run code. To load them, pass allow_pickle=True."
             )
+        self.device = checkpoints.resolve_device(device)
         try:
-            self._stack = StackedEmbeddings([FlairEmbeddings(model) for model in models])
+            with _on(self.device):
+                self._stack = StackedEmbeddings([FlairEmbeddings(model) for model in models])
         except (OSError, ValueError) as error:
             raise UnavailableError(f"flair could not load or download {' and '.join(models)} ({error}).") from error
 
-    def encode(self, contexts: Sequence[Context]) -> Matrix:
+    def encode(self, contexts: Sequence[Context | str]) -> Matrix:
         from flair.data import Sentence
 
         rows = []
-        for words, targets in map(words_with_targets, contexts):
+        for words, targets in map(words_with_targets, as_contexts(contexts)):
             sentence = Sentence(words)
-            self._stack.embed(sentence)
+            with _on(self.device):
+                self._stack.embed(sentence)
             rows += [np.mean([sentence[k].embedding.cpu().numpy() for k in found], axis=0) for found in targets]
         return np.array(rows)

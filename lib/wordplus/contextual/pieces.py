@@ -16,6 +16,18 @@ class Window(NamedTuple):
 
     ids: list[int]
     targets: dict[int, list[int]]
+    segments: list[int] | None = None  # only where they are not all 0, as in XLNet
+
+
+def needs_leading_space(tokenizer: Any) -> bool:
+    """Whether a word at the very start of a text gets other pieces than it does further on, as in GPT-2."""
+    once, twice = tokenizer(["the", "the the"], add_special_tokens=False)["input_ids"]
+    return bool(twice != once * 2)
+
+
+def bare_markers(tokenizer: Any) -> set[int]:
+    """The pieces that only say that a word begins."""
+    return {tokenizer.backend_tokenizer.token_to_id(marker) for marker in "▁Ġ"} - {None}
 
 
 def windows(tokenizer: Any, contexts: Sequence[Context], longest: int) -> Iterator[Window]:
@@ -25,6 +37,7 @@ def windows(tokenizer: Any, contexts: Sequence[Context], longest: int) -> Iterat
     for i, context in enumerate(contexts):
         ids, offsets = encoded["input_ids"][i], encoded["offset_mapping"][i]
         body = [position for position, sequence in enumerate(encoded.sequence_ids(i)) if sequence is not None]
+        segments = encoded["token_type_ids"][i] if "token_type_ids" in encoded else []
         targets = {}
         for (start, end), word in zip(context.spans, context.words, strict=True):
             targets[row] = [k for k in body if offsets[k][0] < end and offsets[k][1] > start]
@@ -32,26 +45,27 @@ def windows(tokenizer: Any, contexts: Sequence[Context], longest: int) -> Iterat
                 raise InputError(f"The model's tokeniser drops the target {word!r:.40} altogether.")
             row += 1
         if len(ids) <= longest:
-            yield Window(ids, targets)
+            yield Window(ids, targets, segments if any(segments) else None)
             continue
-        opening, closing = ids[: body[0]], ids[body[-1] + 1 :]
+        opening, closing = range(body[0]), range(body[-1] + 1, len(ids))
         room = longest - len(opening) - len(closing)
         together = max(map(max, targets.values())) - min(map(min, targets.values())) < room
         for group in [targets] if together else [{key: found[:room]} for key, found in targets.items()]:
             middle = (min(map(min, group.values())) + max(map(max, group.values())) + 1) // 2
             first = min(max(middle - room // 2, body[0]), body[-1] + 1 - room)
             moved = {key: [k - first + len(opening) for k in found] for key, found in group.items()}
-            yield Window([*opening, *ids[first : first + room], *closing], moved)
+            kept = [*opening, *range(first, first + room), *closing]
+            yield Window([ids[k] for k in kept], moved, [segments[k] for k in kept] if any(segments) else None)
 
 
-def batches(inputs: Sequence[Window], longest: int) -> Iterator[tuple[int, list[Window]]]:
+def batches(inputs: Sequence[Window], longest: int, may_pad: bool = True) -> Iterator[tuple[int, list[Window]]]:
     """Windows of like length, with that length.
 
     A window's padding depends on its own length alone, so its rounding errors do not depend on its company.
     """
 
     def padded(window: Window) -> int:
-        return min(-(-len(window.ids) // _PADDING_STEP) * _PADDING_STEP, longest)
+        return min(-(-len(window.ids) // _PADDING_STEP) * _PADDING_STEP, longest) if may_pad else len(window.ids)
 
     for length, alike in groupby(sorted(inputs, key=padded), padded):
         group, size = list(alike), max(1, _PIECES_PER_BATCH // length)

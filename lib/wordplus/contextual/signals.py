@@ -97,6 +97,7 @@ def measure(
     contexts: Sequence[Context],
     standardiser: Callable[[str], Standardiser],
     precision: str = "auto",
+    device: str | None = None,
 ) -> pd.DataFrame:
     """A column per signal and a row per context; NaN for an unknown word. `standardiser` gives a source's."""
     found: dict[str, Values] = {}
@@ -106,9 +107,9 @@ def measure(
         if name in _WORD_SIGNALS:
             found[name] = np.array([_WORD_SIGNALS[name](*map(wordnet.base_form, one.words)) for one in contexts], float)
         elif name.endswith(SUBSTITUTES):
-            found[name] = substitutes.overlap(Transformer(MODELS[source], precision=precision), contexts)
+            found[name] = substitutes.overlap(Transformer(MODELS[source], precision=precision, device=device), contexts)
         elif name not in found:
-            states = Transformer(MODELS[source], precision=precision).by_layer(contexts)
+            states = Transformer(MODELS[source], precision=precision, device=device).by_layer(contexts)
             found |= {
                 f"{source}: {kind}": values for kind, values in _layer_signals(states, standardiser(source)).items()
             }

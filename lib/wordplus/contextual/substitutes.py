@@ -45,7 +45,7 @@ def _overlap(encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.fl
             output.last_hidden_state = output.last_hidden_state[range(len(at)), at][:, None]
 
         with network.base_model.register_forward_hook(keep_masks), torch.inference_mode():
-            best = network(**tensors).logits[:, 0].float().softmax(1).topk(_KEPT)
+            best = network(**tensors).logits[:, 0].float().softmax(1).topk(min(_KEPT, network.config.vocab_size))
         for (row, _), words, values in zip(targets, best.indices.tolist(), best.values.sqrt().tolist(), strict=True):
             roots[row] = dict(zip(words, values, strict=True))
     both = [(roots[row], roots[row + 1]) for row in range(0, len(masked), 2)]

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from wordplus.contextual import checkpoints, pieces
-from wordplus.contextual.contexts import Context, alone
-from wordplus.errors import InputError, require_choice
+from wordplus.contextual.contexts import Context, alone, as_contexts
+from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.static.space import Matrix
 from wordplus.static.tokens import Tokenizer
 from wordplus.storage import cache, progress, source_code
@@ -18,6 +18,8 @@ from wordplus.storage import cache, progress, source_code
 POOLINGS = ("mean", "first")
 _SOURCE = source_code.of_module(__file__, "torch", "transformers")
 _WORTH_CACHING = 8  # contexts
+# Families that ignore padding, and whose hidden states are their blocks' inputs. Others take no shortcut.
+_PLAIN_FAMILIES = ("bert", "distilbert", "electra", "mpnet", "roberta", "xlm-roberta")
 
 
 class _DeepEnough(Exception):
@@ -48,12 +50,15 @@ class Transformer:
         allow_pickle: bool = False,
     ) -> None:
         require_choice("pooling", pooling, POOLINGS)
+        if isinstance(model, Path) and not model.is_dir():
+            model = model.expanduser().absolute()  # so that it cannot be taken for a hub name
         self.model, self.pooling, self.allow_pickle = str(model), pooling, allow_pickle
         self.name = Path(model).name
-        self.device = device or checkpoints.best_device()
+        self.device = checkpoints.resolve_device(device)
         self.precision = checkpoints.resolve_precision(precision, self.device)
         self.depth: int = checkpoints.config(self.model).num_hidden_layers
-        asked = list(layers) if isinstance(layers, Sequence) else [layers]
+        self._is_plain = checkpoints.config(self.model).model_type in _PLAIN_FAMILIES
+        asked = list(layers) if isinstance(layers, Sequence | np.ndarray) else [layers]
         if not asked or not all(isinstance(k, int | np.integer) and -self.depth - 1 <= k <= self.depth for k in asked):
             raise InputError(f"{self.name} has layers 0 to {self.depth}, which {layers!r} is not among.")
         self.layers = [int(layer) % (self.depth + 1) for layer in asked]
@@ -61,19 +66,22 @@ class Transformer:
     def __repr__(self) -> str:
         return f"Transformer({self.name!r}, layers={self.layers}, pooling={self.pooling!r})"
 
-    def encode(self, contexts: Sequence[Context]) -> Matrix:
+    def encode(self, contexts: Sequence[Context | str]) -> Matrix:
+        """One row for each target. A string has its targets marked as <strong>word</strong>."""
         chosen = self.by_layer(contexts, max(self.layers))[self.layers]
         return np.concatenate(list(chosen), axis=1)
 
     def lookup(self, words: Sequence[str]) -> Matrix:
         distinct = {word: row for row, word in enumerate(sorted(set(words)))}
-        return self.encode([alone(word) for word in distinct])[[distinct[word] for word in words]]
+        spaced = pieces.needs_leading_space(checkpoints.tokenizer(self.model))
+        contexts = [Context(f" {word}", ((1, len(word) + 1),)) if spaced else alone(word) for word in distinct]
+        return self.encode(contexts)[[distinct[word] for word in words]]
 
-    def by_layer(self, contexts: Sequence[Context], depth: int | None = None) -> Matrix:
+    def by_layer(self, contexts: Sequence[Context | str], depth: int | None = None) -> Matrix:
         """A (layers, targets, d) array for layers 0 to `depth`, or all. Longer lists are cached on disk."""
-        depth = self.depth if depth is None else depth
-        windows = self.windows(contexts)
-        if len(contexts) < _WORTH_CACHING:
+        depth, parsed = self.depth if depth is None else depth, as_contexts(contexts)
+        windows = self.windows(parsed)
+        if len(parsed) < _WORTH_CACHING:
             return self._run(windows, depth)[self.pooling]
         # Keyed on pieces, so that texts which the model cannot tell apart, as by their case, share an entry.
         entry = cache.location("encodings", [_SOURCE, checkpoints.revision(self.model), self.precision, windows])
@@ -87,8 +95,12 @@ class Transformer:
             return np.array(np.load(stored, mmap_mode="r")[: depth + 1])
 
     def ties_weights(self) -> bool:
-        """Whether the masked-word output layer is the input embedding matrix."""
-        network = self.network(with_head=True)
+        """Whether there is a masked-word output layer, and it is the input embedding matrix."""
+        checkpoints.folder(self.model, self.allow_pickle)
+        try:
+            network = self.network(with_head=True)
+        except UnavailableError:
+            return False
         return bool(network.get_output_embeddings().weight.equal(network.get_input_embeddings().weight))
 
     def network(self, with_head: bool = False) -> Any:
@@ -98,7 +110,8 @@ class Transformer:
         return list(pieces.windows(checkpoints.tokenizer(self.model), contexts, self._longest())) if contexts else []
 
     def _longest(self) -> int:
-        positions = getattr(checkpoints.config(self.model), "max_position_embeddings", 512)
+        positions = getattr(checkpoints.config(self.model), "max_position_embeddings", None) or -1
+        positions = positions if positions > 0 else 512  # T5 and XLNet have no limit of their own
         declared = checkpoints.tokenizer(self.model).model_max_length
         return int(declared if declared <= positions else positions - 2)  # RoBERTa's kin reserve two positions
 
@@ -107,10 +120,14 @@ class Transformer:
 
         filler = checkpoints.tokenizer(self.model).pad_token_id or 0
         with progress.bar(self.name, len(inputs), " contexts") as bar:
-            for length, batch in pieces.batches(inputs, self._longest()):
+            for length, batch in pieces.batches(inputs, self._longest(), may_pad=self._is_plain):
                 ids = torch.tensor([window.ids + [filler] * (length - len(window.ids)) for window in batch])
                 mask = torch.arange(length) < torch.tensor([len(window.ids) for window in batch])[:, None]
-                yield batch, {"input_ids": ids.to(self.device), "attention_mask": mask.long().to(self.device)}
+                tensors = {"input_ids": ids, "attention_mask": mask.long()}
+                if batch[0].segments:
+                    segments = [((window.segments or []) + [0] * length)[:length] for window in batch]
+                    tensors["token_type_ids"] = torch.tensor(segments)
+                yield batch, {name: tensor.to(self.device) for name, tensor in tensors.items()}
                 bar.update(len(batch))
 
     def _run(self, windows: list[pieces.Window], depth: int) -> dict[str, Matrix]:
@@ -118,6 +135,7 @@ class Transformer:
 
         network, count = self.network(), sum(len(window.targets) for window in windows)
         pooled = {name: np.empty((depth + 1, count, network.config.hidden_size), np.float32) for name in POOLINGS}
+        markers = pieces.bare_markers(checkpoints.tokenizer(self.model))
         for batch, tensors in self.batches(windows):
             targets = [(i, row, found) for i, window in enumerate(batch) for row, found in window.targets.items()]
             where = torch.tensor([(i, k) for i, _, found in targets for k in found], device=self.device).T
@@ -125,17 +143,29 @@ class Transformer:
                 states = torch.stack(self._states(network, tensors, tuple(where), depth)).float().cpu().numpy()
             rows, sizes = [row for _, row, _ in targets], np.array([len(found) for *_, found in targets])
             starts = sizes.cumsum() - sizes
-            pooled["first"][:, rows] = states[:, starts]
+            skipped = [len(found) > 1 and batch[i].ids[found[0]] in markers for i, _, found in targets]
+            pooled["first"][:, rows] = states[:, starts + skipped]
             pooled["mean"][:, rows] = np.add.reduceat(states, starts, axis=1) / sizes[:, None]
         return pooled
 
     def _states(self, network: Any, tensors: dict[str, Any], where: Any, depth: int) -> list[Any]:
         """The hidden states at `where`, for layers 0 to `depth`."""
+        if self._is_plain and depth < self.depth:
+            return self._early_states(network, tensors, where, depth)
+        try:
+            states = network(**tensors, output_hidden_states=True).hidden_states
+        except (TypeError, ValueError, AttributeError, IndexError) as error:
+            raise InputError(f"{self.name} cannot be run on word pieces alone ({error!r:.200}).") from error
+        shape = (*tensors["input_ids"].shape, network.config.hidden_size)
+        if [getattr(state, "shape", None) for state in states or []] != [shape] * (self.depth + 1):
+            raise InputError(f"{self.name} does not give one vector of the same size for each piece in each layer.")
+        return [state[where] for state in states[: depth + 1]]
+
+    def _early_states(self, network: Any, tensors: dict[str, Any], where: Any, depth: int) -> list[Any]:
+        """The same, without running the layers above `depth`."""
         import torch
 
-        stacks = [m for m in network.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == self.depth]
-        if not stacks:  # ALBERT runs one block many times
-            return [state[where] for state in network(**tensors, output_hidden_states=True).hidden_states[: depth + 1]]
+        blocks = next(m for m in network.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == self.depth)
         states = []
 
         def keep_input(block: Any, positional: Any, named: Any) -> None:
@@ -144,8 +174,7 @@ class Transformer:
                 raise _DeepEnough
 
         with ExitStack() as hooks, suppress(_DeepEnough):
-            for block in stacks[0]:
+            for block in blocks:
                 hooks.enter_context(block.register_forward_pre_hook(keep_input, with_kwargs=True))
-            last = network(**tensors).last_hidden_state
-            states.append(last[where])
+            network(**tensors)
         return states

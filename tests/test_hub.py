@@ -1,0 +1,193 @@
+"""Downloads into an empty cache, from a hub on loopback."""
+
+import hashlib
+import json
+import shutil
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+import tiny_models
+import torch
+from huggingface_hub import constants, file_download
+from transformers import AutoModel, AutoTokenizer
+
+import wordplus as wp
+from wordplus.contextual import checkpoints, hub, signals
+from wordplus.storage import files, provenance
+
+NAME, OLD, NEW = "someone/tiny", "a" * 40, "b" * 40
+MARKED = "the <strong>tiger</strong> and the <strong>otter</strong>"
+
+
+class Handler(BaseHTTPRequestHandler):
+    """Serves root/COMMIT/FILE as the one model."""
+
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        path = self.path.partition("?")[0].replace("/main", f"/{self.server.main}")
+        commit, _, file = path.replace("/revision/", "/resolve/").partition(f"{NAME}/resolve/")[2].partition("/")
+        place, status, body = self.server.root / commit / file, 200, b""
+        if not commit or not place.exists() or file in self.server.withheld:
+            status = 404 if file not in self.server.withheld else 403
+        elif file:
+            body = place.read_bytes()
+        else:
+            listed = [{"rfilename": one.name} for one in sorted(place.iterdir())]
+            body = json.dumps({"id": NAME, "sha": commit, "siblings": listed}).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
+        self.send_header("X-Repo-Commit", commit)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_POST = do_GET
+
+    def log_message(self, *arguments):
+        pass
+
+
+def restart():
+    for remembered in (hub._snapshot, checkpoints._config, checkpoints._tokenizer, checkpoints._network):
+        remembered.cache_clear()
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
+        running.root, running.main, running.requests, running.withheld = tmp_path / "served", NEW, [], set()
+        address = f"http://127.0.0.1:{running.server_port}"
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        template = address + "/{repo_id}/resolve/{revision}/{filename}"
+        for module in (constants, file_download):  # before version 1, the second keeps a copy
+            monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
+        resolve = socket.getaddrinfo
+
+        def this_hub_only(host, port, *arguments, **options):
+            if (host, port) != running.server_address:
+                pytest.fail(f"A request was meant for {host}.")
+            return resolve(host, port, *arguments, **options)
+
+        monkeypatch.setattr(socket, "getaddrinfo", this_hub_only)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.delenv("WORDPLUS_OFFLINE", raising=False)
+        monkeypatch.setenv(provenance.JOB_VARIABLE, str(tmp_path))
+        threading.Thread(target=running.serve_forever, args=[0.01]).start()
+        restart()
+        yield running
+        running.shutdown()
+
+
+def vectors(model, **options):
+    return wp.Transformer(model, precision="float32", **options).encode(MARKED)
+
+
+@pytest.mark.parametrize(("family", "shard"), [("bert", "1GB"), ("t5", "1GB"), ("roberta", "30KB")])
+def test_an_empty_cache_is_filled_and_then_needs_no_request(server, tmp_path, family, shard):
+    tiny_models.save(server.root / NEW, family, max_shard_size=shard)
+    for unwanted in ("pytorch_model.bin", "tf_model.h5", "modeling_own.py"):
+        (server.root / NEW / unwanted).write_text("never fetched")
+    np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
+    assert provenance.read_notes(tmp_path)["models"][NAME] == NEW
+    assert "lacked paths" not in provenance.read_notes(tmp_path)
+    assert not any(path.endswith((".bin", ".h5", ".py")) for path in server.requests)
+    restart()
+    server.requests.clear()
+    np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
+    assert server.requests == []
+
+
+def test_the_folder_loads_with_plain_transformers(server):
+    network, tokenizer = tiny_models.save(server.root / NEW)
+    folder = checkpoints.folder(NAME)
+    assert AutoTokenizer.from_pretrained(folder)("the tiger").input_ids == tokenizer("the tiger").input_ids
+    assert AutoModel.from_pretrained(folder).get_input_embeddings().weight.equal(network.get_input_embeddings().weight)
+
+
+def test_a_pinned_or_named_revision_wins_over_the_newest(server, monkeypatch):
+    tiny_models.save(server.root / OLD, seed=1)
+    tiny_models.save(server.root / NEW, seed=2)
+    np.testing.assert_array_equal(vectors(f"{NAME}@main"), vectors(server.root / NEW))
+    monkeypatch.setitem(hub.PINNED, NAME, OLD)
+    np.testing.assert_array_equal(vectors(NAME), vectors(server.root / OLD))
+
+
+def test_every_model_behind_the_recipes_is_pinned():
+    assert set(signals.MODELS.values()) <= set(hub.PINNED)
+
+
+def test_another_revision_serves_offline_with_a_warning(server, tmp_path, monkeypatch):
+    tiny_models.save(server.root / NEW)
+    cached = tmp_path / "cache" / "models--someone--tiny"
+    shutil.copytree(server.root / NEW, cached / "snapshots" / NEW)
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(NEW)
+    monkeypatch.setitem(hub.PINNED, NAME, OLD)
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    with pytest.warns(UserWarning, match="aaaaaaa cannot be had.*bbbbbbb"):
+        np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
+    assert server.requests == [] and provenance.read_notes(tmp_path)["models"][NAME] == NEW
+
+
+@pytest.mark.parametrize("downloaded", [lambda name: None, checkpoints.config, checkpoints.tokenizer])
+def test_offline_means_no_request(server, tmp_path, monkeypatch, downloaded):
+    tiny_models.save(server.root / NEW, "t5")
+    downloaded(NAME)
+    server.requests.clear()
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    with pytest.raises(wp.UnavailableError, match="WORDPLUS_OFFLINE"):
+        vectors(NAME)
+    assert server.requests == []
+    assert list(provenance.read_notes(tmp_path)["lacked paths"]) == [str(tmp_path / "cache" / "models--someone--tiny")]
+
+
+def test_a_pickle_is_fetched_only_with_consent(server, monkeypatch):
+    network, _ = tiny_models.save(server.root / NEW)
+    expected = vectors(server.root / NEW)
+    (server.root / NEW / "model.safetensors").unlink()
+    torch.save(network.state_dict(), server.root / NEW / "pytorch_model.bin")
+    with pytest.raises(wp.UnavailableError, match="allow_pickle"):
+        vectors(NAME)
+    assert not any(path.endswith(".bin") for path in server.requests)
+    np.testing.assert_array_equal(vectors(NAME, allow_pickle=True), expected)
+    server.requests.clear()
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    with pytest.raises(wp.UnavailableError, match="allow_pickle"):
+        vectors(NAME)
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("file", ["tokenizer_config.json", "tokenizer.json", "model-00002-of-00002.safetensors"])
+def test_an_interrupted_download_is_completed(server, file):
+    tiny_models.save(server.root / NEW, max_shard_size="60KB")
+    server.withheld = {file}
+    with pytest.raises(wp.UnavailableError, match="download from Hugging Face failed"):
+        vectors(NAME)
+    server.withheld = set()
+    np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
+
+
+def test_a_missing_folder_is_not_sought_on_the_hub(server, tmp_path):
+    with pytest.raises(wp.UnavailableError, match="no such folder"):
+        vectors(tmp_path / "absent")
+    assert server.requests == []
+    with pytest.raises(wp.UnavailableError, match="HTTP 404"):
+        vectors("someone/else")
+
+
+def test_each_job_reads_a_local_models_files(tmp_path, monkeypatch):
+    tiny_models.save(tmp_path / "model")
+    vectors(tmp_path / "model")
+    read, sha256 = [], files.sha256
+    monkeypatch.setattr(files, "sha256", lambda path: read.append(path) or sha256(path))
+    monkeypatch.setenv(provenance.JOB_VARIABLE, str(tmp_path))
+    vectors(tmp_path / "model")
+    assert read == sorted((tmp_path / "model").iterdir())
+    assert list(provenance.read_notes(tmp_path)["models"]) == [str(tmp_path / "model")]
