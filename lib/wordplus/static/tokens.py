@@ -14,6 +14,16 @@ Splitter = Callable[[str], Iterable[str]]
 # Python's own \w stops at combining marks, which would cut Hindi or Thai words to pieces.
 WORD = regex.compile(r"[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|[\u200c\u200d](?=\p{L}))*")
 _BUILT_IN: dict[str, Splitter] = {"words": WORD.findall, "whitespace": str.split}
+_INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+
+
+def fold(word: str) -> str:
+    """The spelling that a word shares with its variants in letter case, composition and invisible characters."""
+    return word.lower() if word.isascii() else unicodedata.normalize("NFC", _lower(_INVISIBLE.sub("", word)))
+
+
+def _lower(word: str) -> str:
+    return word.lower().replace("i\u0307", "i")  # Python lowers İ to an i with a second dot
 
 
 @dataclass(frozen=True)
