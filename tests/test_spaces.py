@@ -34,6 +34,40 @@ def test_neighbours_equal_gensims(mini):
     assert list(space.neighbours("yale").index) == [word for word, _ in space.to_gensim().most_similar("yale")]
 
 
+def test_similarity_and_the_neighbours_of_several_words_equal_gensims(mini):
+    space = mini.head(3000).view("sum")
+    peer, words = space.to_gensim(), ["king", "river", "music"]
+    assert space.similarity("King", "river") == pytest.approx(peer.similarity("king", "river"), abs=1e-6)
+    assert space.neighbours(words).to_dict() == pytest.approx(dict(peer.most_similar(words)), abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_analogy_has_the_answer_that_is_scored(write, seed):
+    random, words = np.random.default_rng(seed), ["boy", "girl", "he", "she", "it", "they"]
+    space = wp.Space(random.permutation([*words, *map(str.title, words)]).tolist(), random.normal(size=(12, 5)))
+    questions = sorted({tuple(random.permutation(words)[:4].tolist()) for _ in range(30)})
+    benchmark = wp.read_benchmark(write("a.txt", "".join(" ".join(one) + "\n" for one in questions)), "analogy")
+    scored = wp.evaluate(space, benchmark).items["answer"].tolist()
+    assert [space.analogy(*one[:3]).index[0] for one in questions] == scored
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda space: space.neighbours([]),
+        lambda space: space.neighbours("a", "b"),
+        lambda space: space.neighbours("a", -1),
+        lambda space: space.neighbours(["a", "z"]),
+        lambda space: space.nearest("a"),
+        lambda space: space.similarity(["a"], "b"),
+        lambda space: space[None],
+    ],
+)
+def test_a_wrong_argument_is_explained(call):
+    with pytest.raises(wp.InputError):
+        call(wp.Space("ab", np.eye(2)))
+
+
 def test_an_unknown_word_gets_suggestions(mini):
     with pytest.raises(wp.InputError, match="Did you mean 'guitar'"):
         mini.view("sum")["guitarr"]

@@ -41,7 +41,7 @@ def answer(space: Space, items: pd.DataFrame, normalise: bool) -> pd.DataFrame:
     queries = unit(space.vectors[rows]) if normalise else space.vectors[rows]
     query_of = np.full(len(space), -1)
     query_of[rows] = np.arange(len(rows))
-    spelled_like = query_of[[first_row[fold(word)] for word in space.words]]
+    spelled_like = query_of[space.vocabulary.first_rows]
     best_scores, best_rows = np.full(len(questions), -np.inf, np.float32), np.full(len(questions), -1)
     for first in range(0, len(space), _COLUMNS):
         products = queries @ unit(space.vectors[first : first + _COLUMNS]).T

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -12,7 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from wordplus.errors import InputError, suggestion
 from wordplus.static import vector_writing
+from wordplus.static.matrix_size import MAX_NUMBERS as MAX_NUMBERS
+from wordplus.static.matrix_size import require_size as require_size
 from wordplus.static.tokens import Tokenizer
+from wordplus.static.tokens import fold as fold
 from wordplus.storage.files import PathLike
 
 if TYPE_CHECKING:
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
 
 Matrix = NDArray[np.float32]
 
-MAX_NUMBERS = 10**10  # vocabulary × dimension: 40 GB as float32
 ROWS_AT_ONCE = 1 << 14
 
 
@@ -35,11 +36,6 @@ class Lookup(Protocol):
 
 class UnknownWordError(InputError, KeyError):
     __str__ = InputError.__str__  # KeyError would put the message in quotes
-
-
-def require_size(rows: int, dim: int, name: object) -> None:
-    if rows * dim > MAX_NUMBERS:
-        raise InputError(f"{name}: {rows:,} words × {dim:,} dimensions is over the limit of {MAX_NUMBERS:,} numbers.")
 
 
 def norms(vectors: NDArray[Any]) -> NDArray[Any]:
@@ -59,8 +55,8 @@ def cosine(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float64]:
         return np.asarray(np.einsum("...i,...i->...", left, right) / (norms(left) * norms(right)))
 
 
-def fold(word: str) -> str:
-    return unicodedata.normalize("NFC", word.lower())
+def _as_list(words: str | Iterable[str]) -> list[str]:
+    return [words] if isinstance(words, str) or not isinstance(words, Iterable) else list(words)
 
 
 class Vocabulary:
@@ -76,11 +72,20 @@ class Vocabulary:
     @cached_property
     def folded(self) -> dict[str, int]:
         """The first row for each spelling, ignoring case."""
-        return {fold(self.words[row]): row for row in reversed(range(len(self.words)))}
+        return {fold(str(self.words[row])): row for row in reversed(range(len(self.words)))}
+
+    @cached_property
+    def first_rows(self) -> NDArray[np.int64]:
+        """For each row, the first that is spelled like it."""
+        return np.array([self.folded[fold(str(word))] for word in self.words])
 
     def find(self, word: str) -> int | None:
-        row = self.exact.get(word)
-        return self.folded.get(fold(word)) if row is None else row
+        if isinstance(word, str):
+            row = self.exact.get(word)
+            return self.folded.get(fold(word)) if row is None else row
+        if isinstance(word, Iterable):
+            raise InputError(f"One word is needed here, not {word!r:.60}. For several, use space.lookup.")
+        return self.exact.get(word)
 
 
 class Space:
@@ -136,17 +141,34 @@ class Space:
         """The k words with the highest cosine to a vector."""
         import pandas as pd
 
-        scores = self.vectors @ unit(np.asarray(vector, np.float32)) / np.where(self._norms == 0, 1, self._norms)
-        scores[[self.index(word) for word in exclude if word in self]] = -np.inf
+        query = np.asarray(vector)
+        if query.shape != self.vectors.shape[1:] or query.dtype.kind not in "fiub" or not np.isfinite(query).all():
+            raise InputError(f"nearest takes a vector of {self.vectors.shape[1]} numbers. For words, use neighbours.")
+        if not (isinstance(k, int | np.integer) and k >= 0):
+            raise InputError(f"k is how many words to list, and cannot be {k!r}. Give several words as one list.")
+        scores = self.vectors @ unit(query.astype(np.float32)) / np.where(self._norms == 0, 1, self._norms)
+        scores[[self.index(word) for word in _as_list(exclude) if word in self]] = -np.inf
         best = np.argsort(-scores, kind="stable")[: min(k, np.isfinite(scores).sum())]
         return pd.Series(scores[best], pd.Index([self.words[row] for row in best], name="word"), float, "cosine")
 
-    def neighbours(self, word: str, k: int = 10) -> pd.Series:
-        return self.nearest(self[word], k, exclude=[word])
+    def similarity(self, a: str, b: str) -> float:
+        """The cosine between two words' vectors."""
+        return float(cosine(self[a], self[b]))
+
+    def neighbours(self, word: str | Iterable[str], k: int = 10) -> pd.Series:
+        """The k words nearest to a word, or to the mean of several words' vectors at length 1."""
+        if not (words := _as_list(word)):
+            raise InputError("neighbours needs at least one word.")
+        vectors = np.array([self[one] for one in words])
+        return self.nearest(vectors[0] if len(words) == 1 else unit(vectors).mean(axis=0), k, exclude=words)
 
     def analogy(self, a: str, b: str, c: str, k: int = 5) -> pd.Series:
-        """Answers to "a is to b as c is to what?"."""
-        return self.nearest(unit(self[b]) - unit(self[a]) + unit(self[c]), k, exclude=[a, b, c])
+        """Answers to "a is to b as c is to what?". As in `wp.evaluate`, letter case is ignored."""
+        first_rows = self.vocabulary.first_rows
+        asked = [self.words[first_rows[self.index(word)]] if word in self else word for word in (a, b, c)]
+        is_asked = np.isin(first_rows, [self.index(word) for word in asked if word in self])
+        start, end, other = (unit(self[word]) for word in asked)
+        return self.nearest(end - start + other, k, exclude=[self.words[row] for row in np.flatnonzero(is_asked)])
 
     def with_vectors(self, vectors: ArrayLike) -> Space:
         return Space(self.vocabulary, vectors, self.tokenizer)
@@ -177,7 +199,10 @@ class Space:
         return self.with_vectors(np.subtract(space.vectors, remainder, out=remainder))
 
     def save(self, path: PathLike) -> None:
-        """word2vec's text format, or its binary one for `.bin`; or the Embedding Projector's for `.tsv`."""
+        """word2vec's text format, or its binary one for `.bin`; or the Embedding Projector's for `.tsv`.
+
+        Only an earlier export is ever replaced.
+        """
         vector_writing.save(self.words, self.vectors, path)
 
     def to_gensim(self) -> Any:
