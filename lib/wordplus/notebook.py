@@ -1,6 +1,7 @@
 """All that the notebooks use beside `import wordplus as wp`."""
 
-from wordplus.contextual import best, checkpoints
+from wordplus.contextual import best
+from wordplus.contextual.checkpoints import folder as model_folder
 from wordplus.contextual.contexts import parse
 from wordplus.experiments import developing, ensembles, geometry, in_context, terms
 from wordplus.experiments.baselines import compare_with_baselines
@@ -34,7 +35,7 @@ from wordplus.static.opening import open_models, probe_words
 from wordplus.storage.provenance import optional
 
 __all__ = [
-    "RANK", "best", "brief", "checkpoints", "compare_views", "compare_with_baselines", "compare_with_stability",
+    "RANK", "best", "brief", "model_folder", "compare_views", "compare_with_baselines", "compare_with_stability",
     "context_study", "describe_models", "developing", "differing_settings", "downstream_tables", "effect",
     "embed_sentences", "ensembles", "exports", "finding", "findings", "geometry", "in_context", "judge_cells",
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",

@@ -33,6 +33,16 @@ def _statistics_file(folder: Path, source: str, language: str) -> Path:
     return folder / f"{source.replace(' ', '-')}.{language if language in LANGUAGES else _ANY_LANGUAGE}.npy"
 
 
+def _holds_only_recipes(folder: Path) -> bool:
+    described = folder / "recipes.json"
+    if not described.is_file():
+        return folder.is_dir() and not any(folder.iterdir())
+    languages = [*LANGUAGES, _ANY_LANGUAGE]
+    own = {described, *(_statistics_file(folder, source, one) for source in signals.MODELS for one in languages)}
+    stored = files.read_json(described)
+    return set(folder.iterdir()) <= own and isinstance(stored, dict) and set(stored) == {"format", "recipes"}
+
+
 def store(folder: Path, recipes: dict[str, dict[str, Any]], precision: str = "auto", device: str | None = None) -> None:
     """Write recipes, each an `intercept` with `weights` and `means` by signal, and the statistics they need."""
     needed = {
@@ -41,6 +51,8 @@ def store(folder: Path, recipes: dict[str, dict[str, Any]], precision: str = "au
         for source in set(map(signals.source_of, recipe["weights"])) & set(signals.MODELS)
         for language in (["en"] if name == "english" else [*LANGUAGES, _ANY_LANGUAGE])
     }
+    if folder.exists() and not _holds_only_recipes(folder):
+        raise InputError(f"{folder}: holds something other than recipes, which storing would replace.")
     with files.atomic(folder) as scratch:
         files.write_json(scratch / "recipes.json", {"format": FORMAT_VERSION, "recipes": recipes})
         for source, language in sorted(needed):

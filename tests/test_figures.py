@@ -1,0 +1,244 @@
+"""Figures draw the numbers in their tables, and the conclusion in each title follows from that table."""
+
+import re
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+from wordplus.experiments.views import RANK
+from wordplus.showing import context_study, plots, static_study
+from wordplus.showing.figures import FIGURES
+from wordplus.showing.outputs import brief, effect
+from wordplus.storage import paths
+
+plt.switch_backend("agg")
+
+TABLE = pd.DataFrame(
+    [("p", "u", "a", 2, 0.1, 0.0, 0.3), ("p", "v", "a", 2, -0.2, -0.5, -0.1), ("p", "u", "b", 1, 0.4, 0.2, 0.45),
+     ("q", "v", "b", 1, 0.7, 0.6, 0.9)],
+    columns=["panel", "hue", "row", "x", "difference", "low", "high"],
+)  # fmt: skip
+
+
+@pytest.fixture(autouse=True)
+def closed_afterwards():
+    yield
+    plt.close("all")
+
+
+def marked(axes):
+    return [line for line in axes.lines if line.get_marker() != "None"]
+
+
+def test_dots_stand_at_their_values_in_their_own_row_colour_and_panel():
+    found = []
+    for axes in plots.dots(TABLE, "row", "x", "hue", "panel"):
+        names = [label.get_text() for label in axes.figure.axes[0].get_yticklabels()]
+        for line, bars in zip(marked(axes), axes.collections, strict=True):
+            for (value, height), ((low, at), (high, _)) in zip(line.get_xydata(), bars.get_segments(), strict=True):
+                assert at == height
+                found.append((axes.get_title(), line.get_label(), names[round(height)], value, low, high))
+    assert sorted(found) == sorted(TABLE.drop(columns="x").itertuples(index=False, name=None))
+
+
+def test_curves_pass_through_their_values_in_order():
+    first, second = plots.curves(TABLE, "x", "y", "hue", "panel")
+    assert {line.get_label(): line.get_xydata().tolist() for line in marked(first)} == {
+        "u": [[1, 0.4], [2, 0.1]],
+        "v": [[2, -0.2]],
+    }
+    assert set(map(tuple, first.collections[0].get_paths()[0].vertices)) == {(1, 0.2), (1, 0.45), (2, 0), (2, 0.3)}
+    assert second.collections[0].get_segments()[0].tolist() == [[1, 0.6], [1, 0.9]]
+
+
+def test_a_panel_without_scores_is_left_out():
+    partly = TABLE.assign(difference=TABLE["difference"].where(TABLE["panel"] == "p"))
+    assert [axes.get_title() for axes in plots.curves(partly, "x", "y", "hue", "panel", log=True)] == ["p"]
+
+
+def test_a_row_without_an_interval_says_so():
+    row = {"view": "a", "set": "b", "difference": 0.02, "low": np.nan, "high": np.nan, "n": 30, "total": 31}
+    assert brief(pd.DataFrame([row]), "view", "set").loc["a", "b"] == "+0.020 n=30, too few pairs for an interval"
+    assert effect(row | {"caveat": "why"}) == "+0.020 (why), n = 30 of 31"
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_study_figure_draws_its_table(name):
+    table = FIGURES[name].table()
+    lines = [line for axes in FIGURES[name].draw(table) for line in marked(axes)]
+    drawn = [line.get_xdata() if line.get_linestyle() == "None" else line.get_ydata() for line in lines]
+    expected = table["difference" if "difference" in table else "score"]
+    np.testing.assert_array_equal(np.sort(np.concatenate(drawn)), np.sort(expected))
+
+
+def every(table, rows, condition):
+    chosen = table.query(rows)
+    return len(chosen) > 0 and chosen.eval(condition).all()
+
+
+def wide(table, index, columns):
+    return table.pivot_table("difference" if "difference" in table else "score", index, columns)
+
+
+def headline(table):
+    yield every(table, "benchmark in ['google', 'men']", "low > 0")
+    yield every(table, "benchmark not in ['google', 'men']", "difference < 0.02")
+
+
+def speed(table):
+    yield (wide(table, "window", "trainer").eval("gensim / fast") > 5).all()
+
+
+def views(table):
+    yield every(table, "benchmark in ['google', 'men']", "low > 0")
+    yield every(table, "benchmark == 'u2+u4'", "low < 0")
+
+
+def typical_topical(table):
+    of_type = "benchmark in ['wordsim353-sim', 'simlex999', 'bless-coord', 'bless-hyper']"
+    yield every(table, of_type, "difference > 0")
+    yield every(table, f"not ({of_type})", "difference < 0")
+
+
+def spectrum(table):
+    first, second = (wide(table.query(f"component == {k}"), "preset", "view") for k in (1, 2))
+    yield (first > 5 * second)[["target", "context"]].all(axis=None)
+    yield (first["sum"] < first[["target", "context"]].min(axis=1) / 2).all()
+
+
+def pc_removal(table):
+    yield every(table, "benchmark in ['google', 'u2+u4']", "low <= 0 and difference < 0.01")
+
+
+def replication(table):
+    lead = wide(table, ["benchmark", "row"], "view").eval("sum - target")
+    yield lead["google"].max() > 0.04 and lead["google"].min() < 0
+    yield lead.drop("google").max() < 0.02
+
+
+def baselines(table):
+    scores = wide(table, "view", "benchmark")
+    yield set(scores.drop(columns="stsb-1118").idxmax()) == {"spacy-en"}
+    yield scores.loc["sum", "stsb-1118"] >= table.query("view == 'spacy-en' and benchmark == 'stsb-1118'")["low"].item()
+
+
+def gain(table):
+    both = wide(table, ["benchmark", "row"], "second").query("target > 0.02")
+    explained = (1 - both["centred target"] / both["target"]).groupby("benchmark")
+    yield explained.min()["men"] > 0.25 and explained.median()["men"] > 0.5
+    yield explained.max()["google"] < 0.3
+
+
+def settings(table):
+    gains = table.query("benchmark == 'google' and second == 'target'").nlargest(2, "difference")
+    yield set(gains["setting"]) == {"sides = left", "learning_rate = 0.075"} and (gains["low"] > 0).all()
+
+
+def size(table):
+    men = wide(table.query("benchmark == 'men'"), "tokens", "second")
+    yield men["target"].is_monotonic_decreasing and (men["target"] > men["centred target"]).all()
+    yield np.ptp(men["centred target"]) < np.ptp(men["target"]) / 4
+
+
+def frequency(table):
+    for _, rows in table.query("benchmark in ['google', 'men']").groupby(["preset", "benchmark"]):
+        gains = rows.sort_values(RANK)["difference"].tolist()
+        yield min(gains[2:]) > max(gains[:2])
+
+
+def recommended(table):
+    gains = wide(table.query("benchmark != 'simlex999-test'"), "first", "benchmark")
+    yield (gains.loc["target"] > gains.loc["centred sum"] / 2).all()
+
+
+def layers(table):
+    scores = wide(table, ["model", "layer"], "form")
+    by_model = scores.groupby("model")
+    yield (by_model.last() < by_model.max()).all(axis=None)
+    model, layer = scores.eval("standardised - raw").idxmax()
+    yield (model, layer) == by_model["raw"].diff().idxmin()
+
+
+def layers_by_language(table):
+    curves = table.set_index("layer").groupby(["model", "language"])["score"]
+    depth = curves.idxmax() / table.groupby(["model", "language"])["layer"].max()
+    yield (depth > 0.45).all() and (depth > 0.5).mean() > 0.8 and (depth < 1).mean() > 0.5
+
+
+def ratios(table):
+    for _, near in table.query("0.5 <= ratio <= 2").groupby(["language", "parts"]):
+        at_the_papers = near.iloc[(near["ratio"] - 0.7 / 0.65).abs().argmin()]
+        yield near["score"].between(at_the_papers["low"], at_the_papers["high"]).all()
+
+
+def ablations(table):
+    yield every(table, "without == 'stop words'", "high < 0")
+    yield every(table, "without == 'edit distance' and subtask == 'subtask 2'", "high < 0")
+    others = "without not in ['stop words', 'punctuation', 'digits', 'case', 'edit distance', 'all features']"
+    yield every(table, others, "difference > -0.001")
+
+
+def systems(table):
+    scores = wide(table, ["language", "subtask"], "system")
+    yield set(scores.loc[["hr", "sl"]].idxmax(axis=1)) == {"best"}
+    paired = context_study.paired_with_best().reset_index()
+    yield every(paired, "language == 'en' and contrast.str.endswith('justmasters')", "low < 0 < high")
+    yield (scores.loc["fi"].idxmax(axis=1) == "best").sum() == 1
+
+
+def compute(table):
+    cost = table.pivot_table("GFLOP per word piece", "language", "system")
+    yield cost["light"].equals(cost["baseline"]) and set(cost.idxmax(axis=1)) == {"best"}
+    yield set(wide(table, "language", "system").idxmax(axis=1)) == {"best"}
+
+
+def signals(table):
+    bands = table[table["signal"].str.endswith("third")]
+    scores = wide(bands.join(bands["signal"].str.partition(": ").add_prefix("part")), ["set", "part0"], "part2")
+    yield (scores.loc["scws"] > 0.5).all(axis=None)
+    yield scores.loc["wic"].eval("`lower third` < `middle third` and `lower third` < `upper third`").all()
+
+
+# By title, so that a new conclusion needs a new check.
+CHECKS = {
+    "On 87M tokens, summing helps Google analogies and relatedness, and little else": headline,
+    "On 17M tokens and two threads, training is over five times as fast as gensim's": speed,
+    "The sum leads on Google analogies and MEN, but not on the SAT-like questions": views,
+    "Within-matrix terms favour words of one type, and cross terms words of one topic": typical_topical,
+    "One direction dominates each matrix, and the sum cancels most of it": spectrum,
+    "Removing the sum's first component does not help analogies": pc_removal,
+    "Of the paper's three tasks, the sum leads only on Google analogies, and not always": replication,
+    "spaCy's vectors lead on the word tasks; on sentences, ours keep up": baselines,
+    "Centring explains much of the gain on MEN, but little of the gain on analogies": gain,
+    "On 17M tokens, the sum helps analogies most with a one-sided window or a high rate": settings,
+    "With more text the gain on MEN shrinks, towards what centring does not explain": size,
+    "On Google analogies and MEN, rarer words gain more from the sum": frequency,
+    "Most of the gain over gensim's defaults comes from the settings, not from the sum": recommended,
+    "The last layer is not the best, and standardising helps most where raw cosines collapse": layers,
+    "Changes in similarity show best in the upper layers, usually short of the last": layers_by_language,
+    "Scores are flat around 0.7 : 0.65, with or without scaling the parts": ratios,
+    "Removing stop words hurts; of the features, only edit distance adds anything": ablations,
+    "best leads in Croatian and Slovenian, ties in English, and is mixed in Finnish": systems,
+    "light costs what the baseline does; best buys its lead with larger models": compute,
+    "Any layer can rate two words (SCWS), but deeper ones tell senses apart (WiC)": signals,
+}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_titles_conclusion_holds_in_its_table(name):
+    held = [bool(part) for part in CHECKS[FIGURES[name].title](FIGURES[name].table())]
+    assert held and all(held), held
+
+
+def test_the_notebooks_draw_the_study_only_through_these_figures():
+    text = "".join(path.read_text("utf-8") for path in paths.bundled("notebooks").glob("*.ipynb"))
+    assert set(re.findall(r'study_figure\(\\"([\w-]+)', text)) == set(FIGURES) and '\\"study-' not in text
+    assert {path.stem for path in paths.bundled("figures").glob("*.png")} == set(FIGURES)
+
+
+def test_a_claims_evidence_is_found_by_number_or_refused():
+    assert set(static_study.evidence(5)["contrast"]) == {"sum-pc − sum"}
+    with pytest.raises(ValueError, match="Unknown claim"):
+        static_study.evidence(99)
