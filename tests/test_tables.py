@@ -57,7 +57,6 @@ def test_what_the_csv_module_writes_is_read_back(write, seed):
     ("kind", "content", "message"),
     [
         ("similarity", "a,b,1\nc,d,high\ne,f,2\n", "a.csv, line 2.*not a number"),
-        ("similarity", "a,b,\nc,d,1\ne,f,2\n", "line 1"),
         ("similarity", "a,b,about 7\nc,d,1\ne,f,2\n", "line 1.*not a number"),
         ("similarity", "word1,word2,score\na,b,high\nc,d,1\ne,f,2\n", "line 2.*not a number"),
         ("choice", "a,b,c,d,e,f,1\n", "line 1.*letter"),

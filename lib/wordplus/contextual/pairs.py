@@ -1,15 +1,27 @@
 """Word pairs in two contexts: CoSimLex, a user's file in its shape, and submission files."""
 
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from wordplus.contextual import contexts
 from wordplus.errors import InputError, require_choice
-from wordplus.storage import downloads, files, paths, provenance, tables
+from wordplus.storage import downloads, files, paths, table_columns
+from wordplus.storage.table_cells import Columns, Source, column_key, number
 
-_POSITIONAL = ["word1", "word2", "context1", "context2", "sim1", "sim2"]
-_ALIASES = {"simcontext1": "sim1", "simcontext2": "sim2", "score1": "sim1", "score2": "sim2"}
+_TEXTS, _SCORES = ("word1", "word2", "context1", "context2"), ("sim1", "sim2")
+_FORMS = ("word1context1", "word2context1", "word1context2", "word2context2")  # as inflected in each context
+_SPREADS = ("stdev1", "stdev2", "pvalue")  # CoSimLex has these, and nothing reads them
+_LAYOUT = table_columns.Layout(
+    {role: [] for role in _TEXTS}
+    | {f"sim{k}": [f"simcontext{k}", f"score{k}"] for k in (1, 2)}
+    | {role: [] for role in _FORMS},
+    required=("context1", "context2"),
+    shapes=(_TEXTS, _TEXTS + _SCORES, _TEXTS + _FORMS, _TEXTS + _SCORES + _SPREADS + _FORMS),
+    numbers=_SCORES + _SPREADS,
+)
 
 
 def _named(source: files.PathLike) -> files.PathLike:
@@ -21,36 +33,42 @@ def _named(source: files.PathLike) -> files.PathLike:
     return source
 
 
-def read_pairs(source: files.PathLike, *, encoding: str = "utf-8") -> pd.DataFrame:
+def read_pairs(
+    source: files.PathLike | pd.DataFrame,
+    *,
+    encoding: str = "utf-8",
+    columns: Columns | None = None,
+    separator: str | None = None,
+) -> pd.DataFrame:
     """A table of word1, word2, context1, context2 and, if the file has gold scores, sim1 and sim2.
 
-    `source` is a file, "cosimlex-LANG" or "examples-LANG". Contexts come back with their <strong> marks;
-    the file may leave those out where each word occurs once.
+    `source` is a file, a DataFrame, "cosimlex-LANG" or "examples-LANG". Contexts come back with their <strong> marks;
+    the file may leave those out where each word occurs once. The options are those of `read_benchmark`, and
+    `attrs["reading"]` says which columns were used.
     """
-    path = _named(source)
-    rows = tables.read_rows(path, 4, encoding)
-    keys = [[_ALIASES.get(key, key) for key in map(tables.column_key, row.cells)] for row in rows[:10]]
-    header = next((i for i, names in enumerate(keys) if {"context1", "context2"} <= set(names)), None)
-    if header is None:
-        start = next((i for i, names in enumerate(keys) if len(names) >= 4), 0)
-        has_scores = any(tables.number(row.cell(4)) is not None for row in rows)
-        names, rows = _POSITIONAL[: 6 if has_scores else 4], rows[start:]
-    else:
-        names, rows = keys[header], rows[header + 1 :]
-    if not rows or ("sim1" in names) != ("sim2" in names):
-        raise InputError(
-            f"{path}: needs rows under word1, word2, context1, context2, and both or neither of sim1, sim2."
-        )
+    given = Source(source, columns, separator, encoding).with_typed_options()
+    table = replace(given, table=_named(given.table)) if isinstance(given.table, str) else given
+    rows, reading = table_columns.read_table(table, _LAYOUT)
+    scores = [role for role in _SCORES if role in reading["used"]]
+    spare = [column for column in reading["unused"] if not table_columns.is_bookkeeping(1, column_key(str(column)))]
+    if len(scores) == 1:
+        raise InputError(f"{table}: needs both or neither of sim1 and sim2; {table_columns.describe(reading)}.")
+    if not scores and len(spare) >= 2:
+        first, second = spare[-2:]
+        mapping = table.how_to("columns", {"sim1": first, "sim2": second}, f"sim1:{first}+sim2:{second}")
+        message = f"{table}: read without scores; unused: {', '.join(map(repr, spare))}. To map two, give {mapping}."
+        warnings.warn(message, stacklevel=2)
     records = []
-    for position, row in enumerate(rows, 1):
+    for position, (line, cells) in enumerate(rows, 1):
         try:
-            if len(row.cells) > len(names) and (header is not None or len(row.cells) != len(rows[0].cells)):
-                raise InputError("too many cells. Quote any text that holds the separator.")
-            records.append(_record({name: row.cell(i) for i, name in enumerate(names)}))
+            records.append(_record(cells))
         except InputError as error:
-            raise InputError(f"{path}, line {row.line} (row {position}): {error}") from None
-    provenance.note("data", Path(path).name, files.sha256(files.existing(path)))
-    return pd.DataFrame(records)
+            row = "" if isinstance(source, pd.DataFrame) else f" (row {position})"
+            raise InputError(f"{table.at(line)}{row}: {error}") from None
+    table.note(reading)
+    pairs = pd.DataFrame(records)
+    pairs.attrs["reading"] = reading
+    return pairs
 
 
 def _record(cells: dict[str, str]) -> dict[str, str | float]:
@@ -66,14 +84,17 @@ def _record(cells: dict[str, str]) -> dict[str, str | float]:
     record: dict[str, str | float] = {"word1": cells.get("word1") or first, "word2": cells.get("word2") or second}
     record |= {name: context.marked() for name, context in marked.items()}
     for name in ("sim1", "sim2") if "sim1" in cells else ():
-        if (score := tables.number(cells[name])) is None:
+        if (score := number(cells[name])) is None:
             raise InputError(f"{name} is {cells[name]!r:.40}, not a number.")
         record[name] = score
     return record
 
 
 def write_submission(predictions: pd.DataFrame, folder: files.PathLike, language: str) -> list[Path]:
-    """The two files that the shared task's scorer reads, with rows in the input's order."""
+    """The two files that the shared task's scorer reads, with rows in the input's order.
+
+    The scorer wants a folder for each subtask, so copies go into res1/ and res2/, as in the task's kit.
+    """
     if not language.isalpha():
         require_choice("language", language, downloads.LANGUAGES)
     if missing := int(predictions["change"].isna().sum()):
@@ -81,6 +102,7 @@ def write_submission(predictions: pd.DataFrame, folder: files.PathLike, language
     written = []
     for subtask, columns in [(1, ["change"]), (2, ["sim_context1", "sim_context2"])]:
         written.append(Path(folder) / f"results_subtask{subtask}_{language}.tsv")
-        with files.atomic(written[-1]) as scratch:
-            predictions[columns].to_csv(scratch, sep="\t", index=False, lineterminator="\n")
+        for path in (written[-1], Path(folder) / f"res{subtask}" / written[-1].name):
+            with files.atomic(path) as scratch:
+                predictions[columns].to_csv(scratch, sep="\t", index=False, lineterminator="\n")
     return written

@@ -1,8 +1,7 @@
 """Benchmarks of four kinds, read from a user's files or the published ones."""
 
 import json
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
@@ -11,50 +10,72 @@ import pandas as pd
 
 from wordplus.errors import InputError, require_choice
 from wordplus.static.space import fold
-from wordplus.storage import files, provenance, tables
-from wordplus.storage.tables import Row
+from wordplus.storage import files, table_cells, table_columns
+from wordplus.storage.table_cells import Columns, Source, column_key
+from wordplus.storage.table_columns import Layout, Reading
 
 KINDS = {"similarity": "Spearman", "sentences": "Pearson", "analogy": "accuracy", "choice": "accuracy"}
-_SCORE_NAMES = (
-    "score",
-    "gold",
-    "similarity",
-    "sim",
-    "rating",
-    "relatedness",
-    "humanmean",
-    "simlex999",
-    "mean",
-    "label",
-)
-_TEXT_NAMES = ("word", "sentence", "text", "term", "w", "s")
-_ANALOGY_HEADERS = (["a", "b", "c", "d"], ["word1", "word2", "word3", "word4"], ["word1", "word2", "word3", "target"])
-_FAILED_SCORE = re.compile(r"|n/?a|#.*|nan|null|none|inf|[-+?.,]*(\d.*)?|\D*[\s~<>]\d[\d.,]*", re.IGNORECASE)
+_STEMS = ("word", "sentence", "sent", "text", "term", "w", "s")
+_SCORE_NAMES = ["gold", "similarity", "sim", "rating", "relatedness", "humanmean", "simlex999", "mean"]
+_CATEGORY_NAMES = ["category", "relation", "section", "type"]
+
+
+def _names(place: int) -> list[str]:
+    """What a header may call the text at this place: w2, sentence_B or b for the second."""
+    letter = ascii_lowercase[place - 1]
+    return [letter, *(f"{stem}{place}" for stem in _STEMS), *(f"{stem}{letter}" for stem in _STEMS[:5])]
+
+
+def _scored_pairs(first: str, second: str) -> Layout:
+    scores = [*_SCORE_NAMES, *(f"{name}score" for name in _SCORE_NAMES)]
+    roles = (first, second, "score")
+    return Layout({first: _names(1), second: _names(2), "score": scores}, roles, (roles,), numbers=("score",))
+
+
+_WORDS = ("word1", "word2", "word3", "word4")
+_LAYOUTS = {
+    "similarity": _scored_pairs("word1", "word2"),
+    "sentences": _scored_pairs("sentence1", "sentence2"),
+    "analogy": Layout(
+        {role: _names(place) for place, role in enumerate(_WORDS, 1)}
+        | {"word4": [*_names(4), "target", "answer", "expected"], "category": _CATEGORY_NAMES},
+        required=_WORDS,
+        shapes=(_WORDS, (*_WORDS, "category")),
+    ),
+}
 
 Pair = tuple[str, str]
+Question = tuple[str, str, tuple[Pair, ...], int]
 
 
 @dataclass(frozen=True, eq=False)
 class Benchmark:
-    """Items of one kind. `group` numbers the word or sentence pairs that the bootstrap keeps whole."""
+    """Items of one kind. `group` numbers the word or sentence pairs that the bootstrap keeps whole.
+
+    `reading` says which columns of a user's table were `used` and `unused`, and how many rows were `left_out`.
+    """
 
     name: str
     kind: str
     metric: str
     items: pd.DataFrame
+    reading: Reading | None = None
 
     def __len__(self) -> int:
         return len(self.items)
 
     def __repr__(self) -> str:
-        return f"Benchmark({self.name!r}, {self.kind}, {len(self):,} items)"
+        told = f"; {table_columns.describe(self.reading)}" if self.reading else ""
+        return f"Benchmark({self.name!r}, {self.kind}, {len(self):,} items{told})"
 
 
 def pair_key(first: str, second: str) -> str:
     return "\t".join(sorted([fold(first), fold(second)]))
 
 
-def build(name: str, kind: str, items: pd.DataFrame, metric: str | None = None) -> Benchmark:
+def build(
+    name: str, kind: str, items: pd.DataFrame, metric: str | None = None, reading: Reading | None = None
+) -> Benchmark:
     if items.empty:
         raise InputError(f"{name}: holds no items.")
     items = items.reset_index(drop=True)
@@ -65,172 +86,143 @@ def build(name: str, kind: str, items: pd.DataFrame, metric: str | None = None) 
     items = items.assign(group=groups[: len(items)])
     if kind == "analogy":
         items = items.assign(group2=groups[len(items) :])
-    return Benchmark(name, kind, metric or KINDS[kind], items)
+    return Benchmark(name, kind, metric or KINDS[kind], items, reading)
 
 
 def read_benchmark(
-    path: files.PathLike, kind: str, *, encoding: str = "utf-8", columns: Sequence[str | int] | None = None
+    path: files.PathLike | pd.DataFrame,
+    kind: str,
+    *,
+    encoding: str = "utf-8",
+    columns: Columns | None = None,
+    separator: str | None = None,
 ) -> Benchmark:
     """Read "similarity" or "sentences" (two texts and a score), "analogy" (four words) or "choice" questions.
 
-    `columns` names the two texts and the score, or numbers them from 0, where the file leaves that open.
+    `columns` lists those columns, by name or by position from 0, or maps some roles: {"score": "human"}.
+    Options may also follow a path that is a string: "pairs.csv?columns=0+1+3&separator=:".
     """
     require_choice("kind of benchmark", kind, KINDS)
-    if kind == "analogy":
-        items = read_analogies(path, encoding)
-    elif kind == "choice":
-        items = read_choices(path, encoding)
-    else:
-        items = read_scored_pairs(path, encoding, columns)
-    provenance.note("data", Path(path).name, files.sha256(files.existing(path)))
-    return build(Path(path).name, kind, items)
+    source = Source(path, columns, separator, encoding).with_typed_options()
+    items, reading = _choices(source) if kind == "choice" else _items(source, kind)
+    source.note(reading)
+    return build(Path(str(source)).name, kind, items, reading=reading)
 
 
-def read_scored_pairs(
-    path: files.PathLike, encoding: str = "utf-8", columns: Sequence[str | int] | None = None
-) -> pd.DataFrame:
-    rows = tables.read_rows(path, 3, encoding)
-    has_score = (len(row.cells) >= 3 and any(tables.number(cell) is not None for cell in row.cells) for row in rows)
-    start = next((i for i, found in enumerate(has_score) if found), None)
-    if start is None:
-        raise InputError(
-            f"{path}, line {rows[0].line}: expected rows of two texts and a numeric score, and found none."
-        )
-    wide = [i for i in range(start) if len(rows[i].cells) >= 3]
-    named = [i for i in wide if {f"{name}1" for name in _TEXT_NAMES} & set(map(tables.column_key, rows[i].cells))]
-    wide = named[:1] or wide
-    header = rows[wide[-1]] if wide else None
-    first, second, score = _locate(path, header, rows[start:], columns)
-    # What stands above the first score is a title or header, unless it looks like a row that lost its score.
-    lost = [i for i in range(start) if rows[i].cell(second) and _FAILED_SCORE.fullmatch(rows[i].cell(score))]
-    lost = [i for i in lost if not wide or i >= wide[-1]]
-    start = min([start, *lost, *([wide[-1] + 1] if wide else [])])
-    records = []
-    for row in rows[start:]:
-        if header and row.cells == header.cells and row is not header:
-            continue
-        gold = tables.number(row.cell(score))
-        surplus = row.cells[max(len(header.cells) if header else 0, first + 1, second + 1, score + 1) :]
-        if columns is None and any(header or tables.number(cell) is not None for cell in surplus):
-            raise InputError(f"{path}, line {row.line}: too many cells. Quote any text or number that holds a comma.")
-        if gold is None or not row.cell(first) or not row.cell(second):
-            found = f"the score {row.cell(score)!r:.40} is not a number" if gold is None else "a text is missing"
-            raise InputError(f"{path}, line {row.line}: {found}.")
-        records.append((row.cell(first), row.cell(second), gold))
-    return pd.DataFrame(records, columns=["a", "b", "gold"])
-
-
-def _locate(
-    path: files.PathLike, header: Row | None, rows: list[Row], columns: Sequence[str | int] | None
-) -> tuple[int, int, int]:
-    """The positions of the two texts and the score."""
-    names = [tables.column_key(cell) for cell in header.cells] if header else []
-    if columns is not None:
-        missing = [column for column in columns if isinstance(column, str) and tables.column_key(column) not in names]
-        if missing or len(columns) != 3:
-            raise InputError(f"{path}: columns= needs two texts and a score among {names}, not {list(columns)}.")
-        first, second, score = (names.index(tables.column_key(c)) if isinstance(c, str) else c for c in columns)
-        return first, second, score
-    filled = [
-        i for i in range(max(len(row.cells) for row in rows)) if 2 * sum(bool(r.cell(i)) for r in rows) >= len(rows)
-    ]
-    numeric = [i for i in filled if 2 * sum(tables.number(row.cell(i)) is not None for row in rows) >= len(rows)]
-    named_texts = (
-        [names.index(f"{n}1"), names.index(f"{n}2")] for n in _TEXT_NAMES if {f"{n}1", f"{n}2"} <= set(names)
-    )
-    texts = next(named_texts, [i for i in filled if i not in numeric])
-    scores = [names.index(name) for name in _SCORE_NAMES if name in names][:1] or numeric
-    if len(texts) != 2 or len(scores) != 1:
-        raise InputError(
-            f"{path}, line {rows[0].line}: expected two text columns and one score, but found {len(texts)} and "
-            f"{len(scores)}. Add a header (word1, word2, score), or choose with columns=."
-        )
-    return texts[0], texts[1], scores[0]
-
-
-def _after_title(rows: list[Row], width: int) -> Iterable[Row]:
-    """Rows from the first full one or `: category` line on. Shorter ones above it are a title."""
-    start = next((i for i, row in enumerate(rows) if len(row.cells) >= width or row.cells[0].startswith(":")), 0)
-    return rows[start:]
+def read_scored_pairs(path: files.PathLike, encoding: str = "utf-8", columns: Columns | None = None) -> pd.DataFrame:
+    return _items(Source(path, columns, encoding=encoding), "similarity")[0]
 
 
 def read_analogies(path: files.PathLike, encoding: str = "utf-8") -> pd.DataFrame:
     """Four words a row, under `: category` lines or with a category column. `d` may list answers as `x/y`."""
-    rows = tables.read_rows(path, 4, encoding)
-    positions, category_at, category, records = [0, 1, 2, 3], 4, "all", []
-    for i, row in enumerate(rows[:10]):
-        names = [tables.column_key(cell) for cell in row.cells]
-        if header := next((header for header in _ANALOGY_HEADERS if set(header) <= set(names)), None):
-            positions, rows = [names.index(name) for name in header], rows[i + 1 :]
-            category_at = next((names.index(n) for n in ("category", "relation", "section") if n in names), len(names))
-            break
-        if row.cells[0].startswith(":") and len(rows[0].cells) != 4:
-            rows = rows[i:]
-            break
-    for row in _after_title(rows, 4):
-        if row.cells[0].startswith(":") and len(row.cells) == 1:
-            category = row.cells[0].lstrip(": ")
-        elif all(words := [row.cell(i) for i in positions]) and len(row.cells) <= max(*positions, category_at) + 1:
-            records.append([*words, row.cell(category_at) or category])
-        else:
-            raise InputError(f"{path}, line {row.line}: an analogy needs four words, not {sum(map(bool, row.cells))}.")
-    return pd.DataFrame(records, columns=["a", "b", "c", "d", "category"])
+    return _items(Source(path, encoding=encoding), "analogy")[0]
 
 
 def read_choices(path: files.PathLike, encoding: str = "utf-8") -> pd.DataFrame:
     """JSON Lines, Turney's SAT blocks, or a table: the stem's two words, each choice's two, the answer's letter."""
-    lines = [] if Path(path).suffix.lower() == ".xlsx" else tables.read_lines(path, encoding)
+    return _choices(Source(path, encoding=encoding))[0]
+
+
+def _items(source: Source, kind: str) -> tuple[pd.DataFrame, Reading]:
+    records, reading = table_columns.read_table(source, _LAYOUTS[kind])
+    roles = [role for role in _LAYOUTS[kind].required if role != "score"]
+    items: list[list[str | float]] = []
+    for line, cells in records:
+        if missing := [role for role in roles if not cells[role]]:
+            raise InputError(f"{source.at(line)}: {missing[0]} is missing.")
+        if kind == "analogy":
+            items.append([*(cells[role] for role in roles), cells.get("category") or "all"])
+        elif (gold := table_cells.number(cells["score"])) is not None:
+            items.append([*(cells[role] for role in roles), gold])
+        elif table_columns.NO_VALUE.fullmatch(cells["score"]):
+            reading["left_out"] += 1
+        else:
+            raise InputError(f"{source.at(line)}: the score {cells['score']!r:.40} is not a number.")
+    if not items:
+        raise InputError(f"{source}: none of its {len(records):,} rows has a score.")
+    return pd.DataFrame(items, columns=[*"abcd", "category"] if kind == "analogy" else ["a", "b", "gold"]), reading
+
+
+def _choices(source: Source) -> tuple[pd.DataFrame, Reading | None]:
+    lines, reading = table_cells.lines_of(source), None
+    if isinstance(source.table, pd.DataFrame) and {"stem", "choice", "answer"} <= set(source.table):
+        lines = source.table.to_json(orient="records", lines=True).split("\n")
     numbered = [(number, line.strip()) for number, line in enumerate(lines, 1) if not line.startswith("#")]
     if any(line.startswith("{") for _, line in numbered[:10]):
-        questions = [_json_question(path, number, line) for number, line in numbered if line]
+        questions = [_json_question(source.at(number), line) for number, line in numbered if line]
     elif any(len(line) == 1 and line.isalpha() for _, line in numbered):
-        questions = list(_block_questions(path, numbered))
+        questions = list(_block_questions(source, numbered))
     else:
-        rows = list(_after_title(tables.read_rows(path, 7, encoding), 7))
-        rows = rows[1:] if tables.column_key(rows[0].cells[-1]) == "answer" else rows
-        cells = [(row.line, [cell for cell in row.cells if cell]) for row in rows]
-        questions = [
-            _question(path, n, [c[i : min(i + 2, len(c) - 1)] for i in range(0, len(c) - 1, 2)], c[-1])
-            for n, c in cells
-        ]
-    return pd.DataFrame(questions, columns=["a", "b", "choices", "gold"])
+        questions, reading = _table_questions(source)
+    return pd.DataFrame(questions, columns=["a", "b", "choices", "gold"]), reading
 
 
-Question = tuple[str, str, tuple[Pair, ...], int]
+def _table_questions(source: Source) -> tuple[list[Question], Reading]:
+    """The number of choices may differ from row to row, so the roles are a run of words and then the answer."""
+    rows, _ = table_cells.read_rows(source, 7)
+    start = next((i for i, row in enumerate(rows) if row.width >= 7), 0)
+    keys = [column_key(cell) for cell in rows[start].cells]
+    # A question holds its answer's letter, or a number in its place, and a header has neither at its end.
+    is_header = rows[start].line == 0 or len(keys[rows[start].width - 1]) > 1 and ("answer" in keys or source.columns)
+    names = rows[start].cells if is_header else []
+    body = [row for row in rows[start:] if row.cells != names]
+    if not body:
+        raise InputError(f"{source}: holds no rows under its header.")
+    positions = list(range(max(row.width for row in body)))
+    if isinstance(source.columns, Mapping | str):
+        raise InputError(f"{source}: columns= must list the stem's, the choices' and the answer's columns.")
+    if source.columns is not None:
+        positions = [table_columns.position_of(source, column, names, body) for column in source.columns]
+    elif names:
+        spare = [i for i, key in enumerate(keys) if table_columns.is_bookkeeping(i, key) or key in _CATEGORY_NAMES]
+        positions = sorted(set(positions) - set(spare), key=lambda i: (keys[i : i + 1] == ["answer"], i))
+    questions = []
+    for row in body:
+        *words, answer = [row.cell(i) for i in positions if row.cell(i)] or [""]
+        try:
+            questions.append(
+                _question(source.at(row.line), [words[i : i + 2] for i in range(0, len(words), 2)], answer)
+            )
+        except InputError as error:
+            example = source.how_to("columns", list(range(1, 8)), "1+2+3+4+5+6+7")
+            raise InputError(
+                f"{error} {table_columns.columns_found(names, body)} To choose some, give {example}."
+            ) from None
+    roles = [*(f"word{place}" for place in range(1, len(positions))), "answer"]
+    return questions, table_columns.reading(names, body, dict(zip(roles, positions, strict=True)), start)
 
 
-def _question(path: files.PathLike, line: int, pairs: Sequence[Sequence[str]], answer: int | str) -> Question:
+def _question(where: str, pairs: Sequence[Sequence[str]], answer: int | str) -> Question:
     """`pairs` holds the stem and then the choices. `answer` is a letter, or a position from 0."""
     if len(pairs) < 3 or not all(
         isinstance(p, list) and len(p) == 2 and all(isinstance(w, str) for w in p) for p in pairs
     ):
-        raise InputError(f"{path}, line {line}: a question needs a stem and at least two choices, of two words each.")
+        raise InputError(f"{where}: a question needs a stem and at least two choices, of two words each.")
     (a, b), *choices = [(pair[0], pair[1]) for pair in pairs]
     position = ascii_lowercase.find(answer.lower()) if isinstance(answer, str) and len(answer) == 1 else answer
     if not isinstance(position, int) or not 0 <= position < len(choices) or choices[position] == ("no", "choice"):
         raise InputError(
-            f"{path}, line {line}: the answer {answer!r} is not one of the {len(choices)} choices "
-            "(a table needs its letter)."
+            f"{where}: the answer {answer!r} is not one of the {len(choices)} choices (a table needs its letter)."
         )
     real = [choice for choice in choices if choice != ("no", "choice")]
     return a, b, tuple(real), real.index(choices[position])
 
 
-def _json_question(path: files.PathLike, number: int, line: str) -> Question:
+def _json_question(where: str, line: str) -> Question:
     try:
         record = json.loads(line)
         pairs, answer = [record["stem"], *record["choice"]], record["answer"]
         answer = int(float(answer)) if str(answer).removesuffix(".0").isdecimal() else answer
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path}, line {number}: expected a JSON object with stem, choice and answer.") from None
-    return _question(path, number, pairs, answer)
+        raise InputError(f"{where}: expected a JSON object with stem, choice and answer.") from None
+    return _question(where, pairs, answer)
 
 
-def _block_questions(path: files.PathLike, numbered: list[tuple[int, str]]) -> Iterable[Question]:
+def _block_questions(source: Source, numbered: list[tuple[int, str]]) -> Iterable[Question]:
     block: list[str] = []
     for number, line in [*numbered, (numbered[-1][0] + 1, "")]:
         if line:
             block.append(line)
         elif block:
-            yield _question(path, number - len(block), [text.split()[:2] for text in block[1:-1]], block[-1])
+            yield _question(source.at(number - len(block)), [text.split()[:2] for text in block[1:-1]], block[-1])
             block = []

@@ -11,8 +11,9 @@ import pandas as pd
 from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.scoring import benchmark_files
 from wordplus.scoring.benchmark_files import KINDS, Benchmark, pair_key, read_scored_pairs
-from wordplus.storage import downloads, paths, tables
+from wordplus.storage import downloads, paths
 from wordplus.storage.downloads import fetch_file
+from wordplus.storage.table_cells import read_lines
 
 # The two capital relations share pairs, so they stay on one side of the split.
 GOOGLE_DEVELOPMENT = (
@@ -28,7 +29,7 @@ def _google() -> pd.DataFrame:
 def _bats() -> pd.DataFrame:
     records = []
     for path in downloads.fetch("bats"):
-        pairs = [line.split() for line in tables.read_lines(path) if line.strip()]
+        pairs = [line.split() for line in read_lines(path) if line.strip()]
         for (a, b), (c, d) in permutations(pairs, 2):
             records.append((a, b.split("/")[0], c, d.strip("/"), path.stem))
     return pd.DataFrame(records, columns=["a", "b", "c", "d", "category"])
@@ -44,14 +45,14 @@ def _choices(*names: str) -> pd.DataFrame:
 
 
 def _stsb(part: str) -> pd.DataFrame:
-    rows = [line.split("\t") for line in tables.read_lines(fetch_file(f"stsbenchmark/sts-{part}.csv")) if line]
+    rows = [line.split("\t") for line in read_lines(fetch_file(f"stsbenchmark/sts-{part}.csv")) if line]
     return pd.DataFrame([(row[5], row[6], float(row[4])) for row in rows], columns=["a", "b", "gold"])
 
 
 def _sts2013() -> pd.DataFrame:
     records = []
     for name in ("FNWN", "OnWN", "headlines"):
-        texts, golds = (tables.read_lines(fetch_file(f"sts2013/STS.{part}.{name}.txt")) for part in ("input", "gs"))
+        texts, golds = (read_lines(fetch_file(f"sts2013/STS.{part}.{name}.txt")) for part in ("input", "gs"))
         records += [(*text.split("\t"), float(gold), name) for text, gold in zip(texts, golds, strict=True) if text]
     return pd.DataFrame(records, columns=["a", "b", "gold", "category"])
 
@@ -76,7 +77,7 @@ def _part(whole: str, development: bool) -> pd.DataFrame:
 
 def _bless(relation: str) -> pd.DataFrame:
     """One relation's pairs (gold 1) among the unrelated pairs (gold 0)."""
-    rows = [line.strip().split(";") for line in tables.read_lines(fetch_file("bless/bless.csv")) if line.strip()]
+    rows = [line.strip().split(";") for line in read_lines(fetch_file("bless/bless.csv")) if line.strip()]
     kept = [(a, b, float(label == relation)) for a, b, label in rows if label in {relation, "random"}]
     return pd.DataFrame(kept, columns=["a", "b", "gold"])
 

@@ -8,8 +8,8 @@ import pandas as pd
 from wordplus.contextual.pairs import read_pairs
 from wordplus.errors import require_choice
 from wordplus.scoring.benchmark_files import pair_key
-from wordplus.storage import tables
 from wordplus.storage.downloads import fetch_file
+from wordplus.storage.table_cells import read_lines
 
 _REACH = 20  # tokens kept on each side of an SCWS target, which gives contexts about as long as CoSimLex's
 
@@ -27,13 +27,13 @@ def _scws() -> list[tuple[str, str, float]]:
         word, _, after = rest.partition("</b>")
         return _marked([*before.split(), word.strip(), *after.split()], len(before.split()))
 
-    rows = [line.split("\t") for line in tables.read_lines(fetch_file("scws/ratings.txt")) if line]
+    rows = [line.split("\t") for line in read_lines(fetch_file("scws/ratings.txt")) if line]
     differing = [row for row in rows if row[1].lower() != row[3].lower()]
     return [(pair_key(row[1], row[3]), f"{side(row[5])} . {side(row[6])}", float(row[7])) for row in differing]
 
 
 def _wic() -> list[tuple[str, str, float]]:
-    lines, labels = (tables.read_lines(fetch_file(f"wic/train/train.{part}.txt")) for part in ("data", "gold"))
+    lines, labels = (read_lines(fetch_file(f"wic/train/train.{part}.txt")) for part in ("data", "gold"))
     records = []
     for line, label in zip(filter(None, lines), filter(None, labels), strict=True):
         word, _, positions, *sentences = line.split("\t")

@@ -11,8 +11,8 @@ from wordplus.scoring.metrics import Floats
 from wordplus.scoring.results import Result
 from wordplus.static.space import Space, unit
 from wordplus.static.tokens import Tokenizer
-from wordplus.storage import tables
 from wordplus.storage.downloads import fetch_file
+from wordplus.storage.table_cells import read_lines
 
 
 def _content_words(text: str) -> list[str]:
@@ -25,7 +25,7 @@ def read_cranfield() -> tuple[list[str], list[str], Floats]:
     """Queries, documents, and a (queries, documents) matrix of gains: 4 for grade 1, down to 1 for grade 4."""
 
     def texts(name: str) -> list[str]:
-        records = re.split(r"(?m)^\.I \d+", "\n".join(tables.read_lines(fetch_file(f"cranfield/{name}"))))[1:]
+        records = re.split(r"(?m)^\.I \d+", "\n".join(read_lines(fetch_file(f"cranfield/{name}"))))[1:]
         return [record.partition("\n.W")[2] for record in records]
 
     queries, documents = texts("cran.qry"), texts("cran.all.1400")
