@@ -54,6 +54,8 @@ def test_both_official_metrics_and_the_submission_files(tmp_path):
     assert scores["subtask2"].items["group"].nunique() == len(pairs)
     first, second = wp.write_submission(predictions, tmp_path, "en")
     assert (first.name, second.name) == ("results_subtask1_en.tsv", "results_subtask2_en.tsv")
+    for folder, path in [("res1", first), ("res2", second)]:
+        assert [(one.name, one.read_text()) for one in (tmp_path / folder).iterdir()] == [(path.name, path.read_text())]
     pd.testing.assert_frame_equal(pd.read_csv(second, sep="\t").join(pd.read_csv(first, sep="\t")), predictions)
 
 

@@ -16,6 +16,12 @@ FORMS = [
     "\ufeffWord 1;WORD 2;Score\r\nnull;nan;1,5\r\n;;\r\nNA;Čaša;7\r\ncat;dog;3,25\r\n",
     "My ratings, 2024\n\nword1\tword2\tscore\nnull\tnan\t1.5\n\nNA\tC\u030cas\u030ca\t7\ncat\tdog\t3.25\n",
     'id,score,word1,word2\n1,"1,5",null,nan\n2,7,"NA",Čaša\n3,"3,25",cat,dog\n',
+    '"word1" "word2" "score"\n"1" "null" "nan" 1.5\n"2" "NA" "Čaša" 7\n"3" "cat" "dog" 3.25\n',
+    '"","word1","word2","score"\n"1","null","nan",1.5\n"2","NA","Čaša",7\n"3","cat","dog",3.25\n',
+    '"null" , "nan" , 1.5\n"NA" , "Čaša" , "7" \n"cat" , "dog" , 3.25\n',
+    "0,null,nan,1.5\n1,NA,Čaša,7\n2,cat,dog,3.25\n",
+    "sep=|\nnull|nan|1.5\nNA|Čaša|7\ncat|dog|3.25\n",
+    "word1,word2,score\nnull,nan,1.5\n# a remark\nword1,word2,score\nNA,Čaša,7\ncat,dog,3.25\n",
 ]
 
 
@@ -41,10 +47,23 @@ def test_a_stray_quote_swallows_nothing(write):
     assert rows == [['"He said', "no", 1], ['A 5" nail', "yes", 2], ["third", "row", 3]]
 
 
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ('A cat.,"One, two\nthree",1\n', [["A cat.", "One, two\nthree", 1]]),
+        ('"a \\"b\\", c"\t"d"\t1\n', [['a "b", c', "d", 1]]),
+        ('"a\tb"\t1\nc\td\t2\n', [['"a', 'b"', 1], ["c", "d", 2]]),
+        ('"a\tb\t1\nc"\td\t2\n', [['"a', "b", 1], ['c"', "d", 2]]),
+    ],
+)
+def test_quotes_that_pair_up(write, content, expected):
+    assert read(write("a.csv", content), "sentences") == expected
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_what_the_csv_module_writes_is_read_back(write, seed):
     random, stream = np.random.default_rng(seed), io.StringIO()
-    pieces = ["cat", "null", "pää", ", ", "; ", '"', " ", "'"]
+    pieces = ["cat", "null", "pää", ", ", "; ", '"', " ", "'", "\n"]
     rows = [
         [*("x" + "".join(random.choice(pieces, 4)) + "y" for _ in "ab"), float(random.integers(40) / 4)]
         for _ in range(12)

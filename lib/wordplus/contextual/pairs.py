@@ -13,14 +13,14 @@ from wordplus.storage.table_cells import Columns, Source, column_key, number
 
 _TEXTS, _SCORES = ("word1", "word2", "context1", "context2"), ("sim1", "sim2")
 _FORMS = ("word1context1", "word2context1", "word1context2", "word2context2")  # as inflected in each context
-_SPREADS = ("stdev1", "stdev2", "pvalue")  # CoSimLex has these, and nothing reads them
 _LAYOUT = table_columns.Layout(
     {role: [] for role in _TEXTS}
     | {f"sim{k}": [f"simcontext{k}", f"score{k}"] for k in (1, 2)}
     | {role: [] for role in _FORMS},
     required=("context1", "context2"),
-    shapes=(_TEXTS, _TEXTS + _SCORES, _TEXTS + _FORMS, _TEXTS + _SCORES + _SPREADS + _FORMS),
-    numbers=_SCORES + _SPREADS,
+    shapes=(_TEXTS, _TEXTS + _SCORES),
+    numbers=_SCORES,
+    is_open_ended=True,
 )
 
 

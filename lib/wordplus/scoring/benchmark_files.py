@@ -106,7 +106,12 @@ def read_benchmark(
     source = Source(path, columns, separator, encoding).with_typed_options()
     items, reading = _choices(source) if kind == "choice" else _items(source, kind)
     source.note(reading)
-    return build(Path(str(source)).name, kind, items, reading=reading)
+    name = Path(str(source)).name
+    if (
+        reading and source.columns is not columns
+    ):  # one run may read several columns of a file, and needs a name for each
+        name += f" ({', '.join(map(str, reading['used'].values()))})"
+    return build(name, kind, items, reading=reading)
 
 
 def read_scored_pairs(path: files.PathLike, encoding: str = "utf-8", columns: Columns | None = None) -> pd.DataFrame:
@@ -159,23 +164,28 @@ def _choices(source: Source) -> tuple[pd.DataFrame, Reading | None]:
 
 def _table_questions(source: Source) -> tuple[list[Question], Reading]:
     """The number of choices may differ from row to row, so the roles are a run of words and then the answer."""
+    if isinstance(source.columns, Mapping | str | int):
+        raise InputError(f"{source}: columns= must list the stem's, the choices' and the answer's columns.")
     rows, _ = table_cells.read_rows(source, 7)
     start = next((i for i, row in enumerate(rows) if row.width >= 7), 0)
-    keys = [column_key(cell) for cell in rows[start].cells]
-    # A question holds its answer's letter, or a number in its place, and a header has neither at its end.
-    is_header = rows[start].line == 0 or len(keys[rows[start].width - 1]) > 1 and ("answer" in keys or source.columns)
+    keys = [column_key(cell) for cell in rows[start].cells[: rows[start].width]]
+    wanted = [column_key(column) for column in source.columns or () if isinstance(column, str)] or ["answer"]
+    # The word "answer" may also stand in a question, but then it heads no column of letters.
+    is_header = rows[start].line == 0 or (
+        wanted[-1] in keys and (keys[-1] == wanted[-1] or len(rows[-1].cell(keys.index(wanted[-1]))) == 1)
+    )
     names = rows[start].cells if is_header else []
     body = [row for row in rows[start:] if row.cells != names]
     if not body:
         raise InputError(f"{source}: holds no rows under its header.")
     positions = list(range(max(row.width for row in body)))
-    if isinstance(source.columns, Mapping | str):
-        raise InputError(f"{source}: columns= must list the stem's, the choices' and the answer's columns.")
-    if source.columns is not None:
+    if source.columns:
         positions = [table_columns.position_of(source, column, names, body) for column in source.columns]
     elif names:
         spare = [i for i, key in enumerate(keys) if table_columns.is_bookkeeping(i, key) or key in _CATEGORY_NAMES]
-        positions = sorted(set(positions) - set(spare), key=lambda i: (keys[i : i + 1] == ["answer"], i))
+        last = keys.index("answer") if "answer" in keys else len(keys) - 1
+        others = [i for i in positions if i not in spare and i != last]
+        positions = [*([i for i in others if i < last] or others), last]  # what follows the answer is not a choice
     questions = []
     for row in body:
         *words, answer = [row.cell(i) for i in positions if row.cell(i)] or [""]

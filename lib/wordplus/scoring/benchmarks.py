@@ -1,5 +1,6 @@
 """The published benchmarks, by name."""
 
+import re
 import zlib
 from collections.abc import Callable
 from functools import cache, partial
@@ -13,7 +14,7 @@ from wordplus.scoring import benchmark_files
 from wordplus.scoring.benchmark_files import KINDS, Benchmark, pair_key, read_scored_pairs
 from wordplus.storage import downloads, paths
 from wordplus.storage.downloads import fetch_file
-from wordplus.storage.table_cells import read_lines
+from wordplus.storage.table_cells import Source, read_lines, read_rows
 
 # The two capital relations share pairs, so they stay on one side of the split.
 GOOGLE_DEVELOPMENT = (
@@ -49,12 +50,50 @@ def _stsb(part: str) -> pd.DataFrame:
     return pd.DataFrame([(row[5], row[6], float(row[4])) for row in rows], columns=["a", "b", "gold"])
 
 
-def _sts2013() -> pd.DataFrame:
+def _sts(year: int, *sets: str) -> pd.DataFrame:
     records = []
-    for name in ("FNWN", "OnWN", "headlines"):
-        texts, golds = (read_lines(fetch_file(f"sts2013/STS.{part}.{name}.txt")) for part in ("input", "gs"))
-        records += [(*text.split("\t"), float(gold), name) for text, gold in zip(texts, golds, strict=True) if text]
+    for name in sets:
+        texts, golds = (read_lines(fetch_file(f"sts{year}/STS.{part}.{name}.txt")) for part in ("input", "gs"))
+        rows = zip(filter(None, texts), filter(None, golds), strict=True)
+        records += [(*text.split("\t"), float(gold), name.removeprefix("surprise.")) for text, gold in rows]
     return pd.DataFrame(records, columns=["a", "b", "gold", "category"])
+
+
+_sts2012 = partial(_sts, 2012, "MSRpar", "MSRvid", "SMTeuroparl", "surprise.OnWN", "surprise.SMTnews")
+_sts2013 = partial(_sts, 2013, "FNWN", "OnWN", "headlines")
+
+
+def _semeval2012(*folders: str) -> pd.DataFrame:
+    """How typical each pair is of its relation. `choices` holds the relation's paradigm pairs."""
+    found = {(path.parent.name, path.name): path for path in downloads.fetch("semeval2012")}
+    records = []
+    for line in filter(str.strip, read_lines(found["semeval2012", "subcategories-paradigms.txt"])):
+        family, letter, _, _, examples = (cell.strip() for cell in line.split(",", 4))
+        paradigms = tuple(re.findall(r"([\w-]+):([\w-]+)", examples))  # a full stop or nothing may part two pairs
+        for folder in folders:
+            if path := found.get((folder, f"GoldRatings-{family}{letter}.txt")):
+                rated = [row.split() for row in read_lines(path) if row.strip() and not row.startswith("#")]
+                records += [
+                    (*pair.strip('"').split(":"), paradigms, float(gold), family + letter) for gold, pair in rated
+                ]
+    return pd.DataFrame(records, columns=["a", "b", "choices", "gold", "category"])
+
+
+def _scan() -> pd.DataFrame:
+    """The source domain's word is asked for, because that is the one for which alternatives are listed."""
+    rows, _ = read_rows(Source(fetch_file("scan/SCAN_dataset.csv"), separator=","), 6)
+    records = []
+    for target, source, target_word, source_word, alternatives, category in (row.cells for row in rows[1:]):
+        answers = [source_word, *filter(None, map(str.strip, alternatives.split(",")))]
+        records.append((target, target_word, source, "/".join(answers), category))
+    return pd.DataFrame(records, columns=["a", "b", "c", "d", "category"])
+
+
+def _finnish_analogies() -> pd.DataFrame:
+    return pd.concat(
+        benchmark_files.read_analogies(path).assign(category=path.stem.removeprefix("ANA_"))
+        for path in sorted(downloads.fetch("finnish-analogies"), key=str)
+    )
 
 
 def _stsb_development() -> pd.DataFrame:
@@ -92,6 +131,15 @@ def _sat() -> pd.DataFrame:
 _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "google": ("analogy", _google),
     "bats": ("analogy", _bats),
+    "scan": ("analogy", _scan),
+    "finnish-analogies": ("analogy", _finnish_analogies),
+    "croatian-analogies": (
+        "analogy",
+        lambda: benchmark_files.read_analogies(fetch_file("croatian-analogies/corpus.txt")),
+    ),
+    "semeval2012": ("relations", partial(_semeval2012, "Training", "Testing")),
+    "semeval2012-dev": ("relations", partial(_semeval2012, "Training")),
+    "semeval2012-test": ("relations", partial(_semeval2012, "Testing")),
     "sat": ("choice", _sat),
     "u2": ("choice", partial(_choices, "u2/test")),
     "u4": ("choice", partial(_choices, "u4/test")),
@@ -99,6 +147,7 @@ _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "stsb": ("sentences", partial(_stsb, "test")),
     "stsb-1118": ("sentences", lambda: _stsb("test").head(1118)),
     "stsb-dev": ("sentences", _stsb_development),
+    "sts2012": ("sentences", _sts2012),
     "sts2013": ("sentences", _sts2013),
     "wordsim353": ("similarity", lambda: read_scored_pairs(paths.gensim_data("wordsim353.tsv"))),
     "wordsim353-sim": (
@@ -109,6 +158,7 @@ _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
         "similarity",
         lambda: read_scored_pairs(fetch_file("wordsim353/wordsim_relatedness_goldstandard.txt")),
     ),
+    "wordsim353-hr": ("similarity", lambda: read_scored_pairs(fetch_file("wordsim353-hr/wordsim353-hr.tsv"))),
     "men": ("similarity", lambda: read_scored_pairs(fetch_file("men/MEN_dataset_natural_form_full"))),
     "simlex999": ("similarity", lambda: read_scored_pairs(paths.gensim_data("simlex999.txt"))),
 }
@@ -119,21 +169,26 @@ for _relation in ("coord", "hyper", "mero", "attri", "event"):
     _READERS[f"bless-{_relation}"] = ("similarity", partial(_bless, _relation))
 
 NAMES = tuple(_READERS)
+_OWN_METRICS = {
+    "sts2012": "Pearson by set",
+    "sts2013": "Pearson by set",
+    "semeval2012": "Spearman by relation",
+    "bless": "AUC",
+}
 
 
 @cache
 def _load_named(name: str, home: Path) -> Benchmark:
     kind, read = _READERS[name]
-    metric = "Pearson by set" if name == "sts2013" else "AUC" if name.startswith("bless") else None
-    return benchmark_files.build(name, kind, read(), metric)
+    return benchmark_files.build(name, kind, read(), _OWN_METRICS.get(name.split("-", maxsplit=1)[0]))
 
 
 def load(benchmark: str | Benchmark) -> Benchmark:
-    """A benchmark by its name, or a user's file written as `kind:path`."""
+    """A benchmark by its name, or a user's file written as `kind:path` or `kind:path?columns=0+1+3`."""
     if isinstance(benchmark, Benchmark):
         return benchmark
     if not isinstance(benchmark, str):
-        raise InputError(f"{benchmark}: read a benchmark file with wp.read_benchmark(path, kind=...) first.")
+        raise InputError(f"{benchmark!s:.80}: read a file or table with wp.read_benchmark(path, kind=...) first.")
     kind, _, path = benchmark.partition(":")
     if kind in KINDS and path:
         return benchmark_files.read_benchmark(path, kind)

@@ -9,7 +9,7 @@ from wordplus.errors import InputError
 from wordplus.scoring import benchmarks
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.results import Result
-from wordplus.static.space import Lookup, Matrix, Space, cosine, fold
+from wordplus.static.space import Lookup, Matrix, Space, cosine, fold, unit
 
 
 def evaluate(
@@ -24,7 +24,7 @@ def evaluate(
 
     restrict_vocab  use only the first so many words
     vocabulary      use only these words, so that different models pick answers from one list
-    normalise       scale a, b and c to length 1 before b − a + c, as gensim does
+    normalise       scale a, b and c to length 1 before b − a + c, as gensim does; likewise before a relation's b − a
     """
     benchmark = benchmarks.load(benchmark)
     if not hasattr(space, "lookup"):
@@ -46,6 +46,8 @@ def evaluate(
         return Result(benchmark.name, benchmark.metric, analogies.answer(space, items, normalise))
     if benchmark.kind == "choice":
         return Result(benchmark.name, benchmark.metric, _choose(space, items))
+    if benchmark.kind == "relations":
+        return _correlated(benchmark, items, _typicality(space, items, normalise))
     if benchmark.kind == "similarity":
         return evaluate_across(space, space, benchmark)
     (left, known_left), (right, known_right) = (embed_sentences(space, items[column]) for column in "ab")
@@ -101,6 +103,24 @@ def _vectors(space: Lookup, words: Iterable[str]) -> Matrix:
 
 def _correlated(benchmark: Benchmark, items: pd.DataFrame, predicted: np.ndarray) -> Result:
     return Result(benchmark.name, benchmark.metric, items.assign(predicted=predicted, scored=~np.isnan(predicted)))
+
+
+def _typicality(space: Lookup, items: pd.DataFrame, normalise: bool) -> np.ndarray:
+    """The mean cosine between a pair's offset and those of its relation's paradigm pairs, where they are known."""
+
+    def offsets(pairs: Iterable[tuple[str, str]]) -> Matrix:
+        vectors = _vectors(space, [word for pair in pairs for word in pair])
+        vectors = unit(vectors) if normalise else vectors
+        return vectors[1::2] - vectors[::2]
+
+    predicted = np.full(len(items), np.nan)
+    for rows in items.groupby("category").indices.values():
+        part = items.iloc[rows]
+        own = offsets(zip(part["a"], part["b"], strict=True))
+        known = [offset for offset in offsets(part["choices"].iloc[0]) if np.nan_to_num(offset).any()]
+        if known:
+            predicted[rows] = np.mean([cosine(own, offset) for offset in known], axis=0)
+    return predicted
 
 
 def _choose(space: Lookup, items: pd.DataFrame) -> pd.DataFrame:

@@ -72,6 +72,13 @@ def pearson_by_category(items: pd.DataFrame, weights: Floats) -> Floats:
     return np.asarray(total / weights.sum(1))
 
 
+def spearman_by_category(items: pd.DataFrame, weights: Floats) -> Floats:
+    """SemEval-2012 task 2's score: Spearman within each relation, averaged over the relations that have one."""
+    parts = items.groupby("category").indices.values()
+    scores = np.array([spearman(items.iloc[rows], weights[:, rows]) for rows in parts])
+    return np.asarray(np.nansum(scores, axis=0) / np.isfinite(scores).sum(axis=0))
+
+
 def auc(items: pd.DataFrame, weights: Floats) -> Floats:
     """The chance that an item with gold 1 is predicted above one with gold 0."""
     predicted, gold = _columns(items)
@@ -86,6 +93,7 @@ METRICS: dict[str, Metric] = {
     "uncentred Pearson": uncentred_pearson,
     "harmonic mean": harmonic,
     "Pearson by set": pearson_by_category,
+    "Spearman by relation": spearman_by_category,
     "AUC": auc,
     "nDCG@10": mean,
     "overlap": mean,

@@ -179,7 +179,10 @@ def _has_stray_quotes(cells: list[str], lines: list[str], width: int) -> bool:
     if width < 2 or not any("\t" in cell for cell in cells):
         return False
     rows = [line.split("\t") for line in lines if line.strip()]
-    first, last = ([not cell or number(cell) is not None for cell in row[:width]] for row in (rows[0], rows[-1]))
+    # Rows of one table have their numbers in the same places. Beside two texts, an empty cell is a missing score.
+    first, last = (
+        [number(cell) is not None if cell else width > 2 or None for cell in row[:width]] for row in (rows[0], rows[-1])
+    )
     return len(cells) != width or (len(rows) > 1 and min(map(len, rows)) >= width and first == last)
 
 
@@ -219,9 +222,12 @@ def _shape(lines: list[str], separators: str, min_width: int, names: Collection[
         width, agreeing = widths.most_common(1)[0] if widths else (0, 0)
         has_header = any(sum(column_key(cell) in names for cell in cells) >= 2 for cells in rows[:10])
         is_usual = 2 * widths.total() >= len(rows)
-        # Prose always holds spaces, often commas, and hardly ever tabs.
-        rank = (has_header, is_usual and separator == "\t", is_usual) if separator != " " else (False,) * 3
-        fits.append(((*rank, agreeing), separator, width))
+        if separator == " ":  # prose always holds spaces, often commas, and hardly ever tabs
+            rank = 2 * (is_usual and width == min_width)
+        else:
+            is_even = len({len(cells) for cells in rows}) == 1 and len(rows[0]) > 1
+            rank = 5 if has_header else 4 if is_usual and separator == "\t" else 3 if is_usual else int(is_even)
+        fits.append(((rank, agreeing), separator, width))
     return max(fits, key=lambda fit: fit[0])[1:]
 
 

@@ -5,11 +5,11 @@ exactly as many columns of text, and of numbers, are left as the open roles need
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from numbers import Integral
+from statistics import multimode
 from typing import NamedTuple, TypedDict
 
 from wordplus.errors import InputError, require_choice
@@ -28,6 +28,7 @@ class Layout:
     required: tuple[str, ...]
     shapes: tuple[tuple[str, ...], ...]  # the roles of a file without a header, in order; the shortest first
     numbers: tuple[str, ...] = ()  # the roles that hold numbers
+    is_open_ended: bool = False  # without a header, the roles come first and in order, and other columns may follow
 
 
 class Reading(TypedDict):
@@ -54,7 +55,7 @@ def read_table(source: Source, layout: Layout) -> Table:
     body = [row for row in rows[start:] if not header or row.cells != header.cells]
     if not body:
         raise InputError(f"{source}: holds no rows{' under its header' if header else ''}.")
-    usual = Counter(row.width for row in body).most_common(1)[0][0]
+    usual = _usual_width(body)
     names = header.cells[: header.width] if header else []
     if names and usual == len(names) + 1 and _counts_rows(body):
         names = ["", *names]  # R's write.table gives its row names no heading
@@ -82,9 +83,9 @@ def read_table(source: Source, layout: Layout) -> Table:
 
 
 def reading(names: list[str], body: list[Row], positions: dict[str, int], left_out: int) -> Reading:
-    filled = sorted({i for row in body for i, cell in enumerate(row.cells) if cell} - set(positions.values()))
+    unused = sorted(_filled(body) - set(positions.values()))
     used = {role: _label(names, position) for role, position in positions.items()}
-    return Reading(used=used, unused=[_label(names, position) for position in filled], left_out=left_out)
+    return Reading(used=used, unused=[_label(names, position) for position in unused], left_out=left_out)
 
 
 def describe(reading: Reading) -> str:
@@ -101,8 +102,16 @@ def is_bookkeeping(position: int, key: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(key)) or (position, key) == (0, "")
 
 
+def _filled(body: list[Row]) -> set[int]:
+    return {i for row in body for i, cell in enumerate(row.cells) if cell}
+
+
 def _label(names: list[str], position: int) -> str | int:
     return Row(0, names).cell(position) or position
+
+
+def _usual_width(rows: Iterable[Row]) -> int:
+    return min(multimode(row.width for row in rows), default=0)
 
 
 def _counts_rows(body: list[Row]) -> bool:
@@ -121,7 +130,7 @@ def _chosen(source: Source, layout: Layout) -> dict[str, str | int]:
     is_list = isinstance(source.columns, Iterable) and not isinstance(source.columns, str)
     for roles in (*layout.shapes, layout.required):
         if is_list and len(roles) == len(source.columns):
-            return {role: column for role, column in zip(roles, source.columns, strict=True) if role in layout.aliases}
+            return dict(zip(roles, source.columns, strict=True))
     raise InputError(
         f"{source}: columns= must list a column for each of {', '.join(layout.shapes[0])}, not {source.columns!r}."
     )
@@ -129,23 +138,24 @@ def _chosen(source: Source, layout: Layout) -> dict[str, str | int]:
 
 def _find_start(source: Source, layout: Layout, rows: list[Row], first_heading: int | None) -> tuple[Row | None, int]:
     """The header, if any, and the position of the first row after it or after the title."""
-    if rows and rows[0].line == 0:
+    if rows and rows[0].line == 0:  # a DataFrame's
         return rows[0], 1
     known = {role: {role, *names} for role, names in layout.aliases.items()}
     known |= {role: known[role] | {column_key(c)} for role, c in _chosen(source, layout).items() if isinstance(c, str)}
     least, needs_number = len(layout.shapes[0]), bool(set(layout.required) & set(layout.numbers))
-    has_number = [any(number(cell) is not None for cell in row.cells) for row in rows[:500]]
-    scored = next((i for i, found in enumerate(has_number) if needs_number and found and rows[i].width >= least), None)
+    counts = [sum(number(cell) is not None for cell in row.cells) for row in rows[:500]]
+    scored = next((i for i, count in enumerate(counts) if needs_number and count and rows[i].width >= least), None)
     for i, row in enumerate(rows[: 10 if scored is None else scored + 1]):
         keys = set(map(column_key, row.cells))
         has_pair = all(any(len(key) > 1 for key in keys & known[role]) for role in layout.shapes[0][:2])
-        if all(keys & known[role] for role in layout.required) or (has_pair and not has_number[i]):
+        # pandas heads unnamed columns 0,1,2.
+        is_numbering = counts[i] >= least and list(filter(None, row.cells)) == [str(n) for n in range(counts[i])]
+        # `w1,w2,7` is a scored pair, but in `w1,w2,1,2` the numbers name two raters.
+        if all(keys & known[role] for role in layout.required) or (has_pair and counts[i] != 1) or is_numbering:
             return row, i + 1
     if scored is None:
-        usual = Counter(row.width for row in rows if row.width >= least).most_common(1)
-        is_data = (
-            least <= row.width <= usual[0][0] or (first_heading and row.line > first_heading) for row in rows if usual
-        )
+        usual = _usual_width(row for row in rows if row.width >= least)
+        is_data = (least <= row.width <= usual or (first_heading and row.line > first_heading) for row in rows)
         return None, next((i for i, found in enumerate(is_data) if found), 0)
     # A header of unknown names has words where the rows below have numbers. Above it stands the title.
     start, numeric = scored, [i for i, cell in enumerate(rows[scored].cells) if number(cell) is not None]
@@ -180,37 +190,56 @@ def _assign(source: Source, layout: Layout, names: list[str], body: list[Row]) -
         free = [i for i in range(len(keys)) if i not in positions.values() and role not in positions]
         named = [i for i in free if keys[i] == role] or [i for i in free if keys[i] in aliases]
         if len(named) > 1 and role in (*layout.required, *layout.numbers):
-            raise _refusal(source, layout, names, body, positions, [role], named)
+            raise _refusal(source, layout, names, body, positions, [role], named, named)
         if len(named) == 1:
             positions[role] = named[0]
 
+    texts, numbers = _free_columns(layout, keys, body, positions.values())
+    if names or positions:  # here, a column that may be absent is taken only by its name
+        shapes = [layout.shapes[0], layout.required]
+    elif layout.is_open_ended:
+        shapes, leading = [layout.shapes[-1 if numbers else 0]], sorted(texts + numbers)
+        if [i in numbers for i in leading[: len(shapes[0])]] == [role in layout.numbers for role in shapes[0]]:
+            return dict(zip(shapes[0], leading, strict=False))
+        raise _refusal(source, layout, names, body, {}, list(shapes[0]), texts, numbers)
+    else:
+        shapes = list(reversed(layout.shapes))
+    for shape in shapes:
+        text_roles = [role for role in shape if role not in positions and role not in layout.numbers]
+        number_roles = [role for role in shape if role not in positions and role in layout.numbers]
+        needs = [(roles, found) for roles, found in [(text_roles, texts), (number_roles, numbers)] if roles]
+        if all(len(roles) == len(found) for roles, found in needs):
+            filled = positions | {role: i for roles, found in needs for role, i in zip(roles, found, strict=True)}
+            if "category" in text_roles and _variety(body, texts[0]) < _variety(body, texts[-1]):
+                texts.pop(0)  # this looks more like the category than the last column does
+                break
+            return {role: filled[role] for role in layout.aliases if role in filled}
+    open_roles = [role for role in layout.required if role not in positions]
+    raise _refusal(source, layout, names, body, positions, open_roles, texts, numbers)
+
+
+def _variety(body: list[Row], position: int) -> int:
+    return len({row.cell(position) for row in body})
+
+
+def _free_columns(
+    layout: Layout, keys: list[str], body: list[Row], taken: Collection[int]
+) -> tuple[list[int], list[int]]:
+    """The columns of text, and of numbers, that could still fill a role."""
     texts, numbers = [], []
-    for i in range(max(row.width for row in body)):
-        if i in positions.values() or (i < len(keys) and is_bookkeeping(i, keys[i])):
+    for i in sorted(_filled(body) - set(taken)):
+        if i < len(keys) and is_bookkeeping(i, keys[i]):
             continue
         cells = list(islice((cell for row in body if not NO_VALUE.fullmatch(cell := row.cell(i))), 500))
         if cells and 2 * sum(number(cell) is not None for cell in cells) >= len(cells):
             numbers.append(i)
         elif 2 * sum(bool(row.cell(i)) for row in body) >= len(body):  # a sparser column holds notes
             texts.append(i)
-    if len(numbers) > 1 and numbers[0] == 0 and len(body) > 2 and _counts_rows(body):
-        numbers.pop(0)
-    if not layout.numbers and len(texts) + len(numbers) + len(positions) == len(layout.required):
-        texts = sorted(texts + numbers)  # "one" is to "1" as "two" is to "2"
-
-    # Under a header, a column that may be absent is taken only by its name.
-    for shape in (layout.shapes[0], layout.required) if names or positions else reversed(layout.shapes):
-        text_roles = [role for role in shape if role not in positions and role not in layout.numbers]
-        number_roles = [role for role in shape if role not in positions and role in layout.numbers]
-        needs = [(roles, found) for roles, found in [(text_roles, texts), (number_roles, numbers)] if roles]
-        if all(len(roles) == len(found) for roles, found in needs):
-            filled = {role: i for roles, found in needs for role, i in zip(roles, found, strict=True)}
-            if "category" in filled and len({r.cell(texts[0]) for r in body}) < len({r.cell(texts[-1]) for r in body}):
-                continue  # the first column looks more like the category than the last does
-            return {role: found for role in layout.aliases if (found := (positions | filled).get(role)) is not None}
-    roles = [role for role in layout.required if role not in positions]
-    candidates = texts * any(r not in layout.numbers for r in roles) + numbers * any(r in layout.numbers for r in roles)
-    raise _refusal(source, layout, names, body, positions, roles, sorted(candidates), texts, numbers)
+    if len(numbers) > len(set(layout.required) & set(layout.numbers)) and len(body) > 2 and _counts_rows(body):
+        numbers = [i for i in numbers if i]
+    if not layout.numbers and len(texts) + len(numbers) + len(taken) == len(layout.required):
+        return sorted(texts + numbers), []  # "one" is to "1" as "two" is to "2"
+    return texts, numbers
 
 
 def columns_found(names: list[str], body: list[Row]) -> str:
@@ -230,14 +259,15 @@ def _refusal(
     body: list[Row],
     positions: dict[str, int],
     roles: list[str],
-    candidates: list[int],
-    texts: Iterable[int] = (),
-    numbers: Iterable[int] = (),
+    texts: list[int],
+    numbers: list[int],
 ) -> InputError:
-    shape = layout.shapes[0] if set(roles) <= set(layout.shapes[0]) else layout.shapes[1]
-    left = {False: iter(list(texts) or candidates), True: iter(list(numbers) or candidates)}
-    example = [positions[r] if r in positions else next(left[r in layout.numbers], None) for r in shape]
-    example = list(range(len(shape))) if None in example or len(set(example)) < len(shape) else example
+    candidates = sorted({i for role in roles for i in (numbers if role in layout.numbers else texts)})
+    shape = layout.shapes[0] if set(roles) <= set(layout.shapes[0]) else layout.shapes[-1]
+    left = {False: iter(texts), True: iter(numbers)}
+    example = [positions[role] if role in positions else next(left[role in layout.numbers], None) for role in shape]
+    if None in example or len(set(example)) < len(shape):
+        example = list(range(len(shape)))
     could = ", ".join(repr(_label(names, i)) for i in candidates[:30]) or "none"
     return InputError(
         f"{source.at(body[0].line)}: cannot tell which columns hold {', '.join(roles)} (candidates: {could}). "

@@ -1,0 +1,216 @@
+"""Which column fills which role, and the options that settle it."""
+
+import re
+
+import pandas as pd
+import pytest
+
+import wordplus as wp
+from wordplus.running import parameters
+from wordplus.scoring import benchmarks
+
+QUESTION = ["man", "king", "woman", "queen"]
+MARKED = "<strong>Cats</strong> chase <strong>mice</strong>."
+SYNONYMS = "jog\trun\tV\t7.5\tSYNONYMS\nsit\tfly\tV\t1\tNONE\n"
+
+
+def rows(benchmark):
+    return benchmark.items.drop(columns=["group", "group2"], errors="ignore").to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "expected", "unused"),
+    [
+        ("id,w1,w2,w3,w4\n1,man,king,woman,queen\n", [*QUESTION, "all"], ["id"]),
+        ("1,man,king,woman,queen\n", [*QUESTION, "all"], [0]),
+        ("word1,word2,word3,answer\nman,king,woman,queen\n", [*QUESTION, "all"], []),
+        ("word1,word2,word3,solution\nman,king,woman,queen\n", [*QUESTION, "all"], []),
+        (",type,word1,word2,word3,target\n0,royal,man,king,woman,queen\n", [*QUESTION, "royal"], [0]),
+        ("d,c,b,a\nqueen,woman,king,man\n", [*QUESTION, "all"], []),
+        ("man,king,woman,queen,royal\n", [*QUESTION, "royal"], []),
+        ("Some questions that I wrote\n: royal, old\nman king woman queen\n", [*QUESTION, "royal, old"], []),
+        ("one 1 two 2\n", ["one", "1", "two", "2", "all"], []),
+    ],
+)
+def test_analogies(write, content, expected, unused):
+    benchmark = wp.read_benchmark(write("a.csv", content), "analogy")
+    assert (rows(benchmark), benchmark.reading["unused"]) == ([expected], unused)
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "unused"),
+    [
+        ("pair_ID\tsentence_A\tsentence_B\trelatedness_score\n1\ttiger\tcat\t7.35\n", None, ["pair_ID"]),
+        ("sentence1,sentence2,label,idx\ntiger,cat,7.35,0\n", None, ["idx"]),
+        ("word1,word2,label,score\ntiger,cat,1,7.35\n", None, ["label"]),
+        ("Wort A;Wort B;Nähe\ntiger;cat;7,35\n", None, []),
+        (",0,1,2\n0,tiger,cat,7.35\n", None, [0]),
+        ("7.35\ttiger\tcat\n", None, []),
+        ("word1,word2,label,human\ntiger,cat,1,7.35\n", {"score": "human"}, ["label"]),
+        ("Word 1,Word 2,Human (mean),1,2\ntiger,cat,7.35,9,7\n", ["Word 1", "Word 2", "Human (mean)"], ["1", "2"]),
+        ("Word 1,Word 2,Human (mean),1,2\ntiger,cat,7.35,9,7\n", [0, 1, 2], ["1", "2"]),
+        ("Word 1,Word 2,1,2\ntiger,cat,7.35,9\n", ["word1", "word2", "1"], ["2"]),
+        ("Word 1,Word 2,1,2\ntiger,cat,7.35,9\n", [0, 1, 2], ["2"]),
+        ("tiger cat N 7.35\n", (0, 1, -1), [2]),
+    ],
+)
+def test_scored_pairs(write, content, columns, unused):
+    benchmark = wp.read_benchmark(write("a.csv", content), "similarity", columns=columns)
+    assert (rows(benchmark), benchmark.reading["unused"]) == ([["tiger", "cat", 7.35]], unused)
+
+
+def test_the_kind_decides_between_words_and_sentences(write):
+    path = write("a.csv", "word1,word2,sentence1,sentence2,score\ncat,dog,A cat.,A dog.,2\n")
+    assert rows(wp.read_benchmark(path, "similarity")) == [["cat", "dog", 2]]
+    assert rows(wp.read_benchmark(path, "sentences")) == [["A cat.", "A dog.", 2]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "message"),
+    [
+        ("similarity", "word1,word2,label,human\ntiger,cat,1,7.35\n", "candidates: 'label', 'human'"),
+        ("similarity", "word1,word2,similarity,relatedness\na,b,1,2\n", "candidates: 'similarity', 'relatedness'"),
+        ("similarity", "word1,word2,score,score\na,b,1,2\n", "candidates: 'score', 'score'"),
+        ("similarity", "id,word1,word2\n1,a,b\n", "hold score"),
+        ("similarity", "word1,word2,score\na,b,7,5\n", "line 2: too many cells"),
+        ("similarity", "word1,word2,score\na,b,1\nc,7\n", "line 3: too few cells"),
+        ("similarity", "word1,word2,score\n,b,1\n", "line 2: word1 is missing"),
+        ("similarity", "word1,word2,score\na,b,\n", "none of its 1 rows has a score"),
+        ("sentences", "1,A cat.,A dog.\n2,A cat.,One, two\n3,A cat.,A hen.\n", "line 2: too many cells"),
+        ("analogy", "a b c e\nnew york usa rome italy\nf g h i\n", "line 2: too many cells"),
+        ("analogy", "royal,man,king,woman,queen\nroyal,boy,prince,girl,princess\n", r"columns=\[1, 2, 3, 4\]"),
+        ("choice", "1,hen,egg,cow,milk,car,road,a\n", "line 1.*columns="),
+    ],
+)
+def test_what_is_not_known_is_refused(write, kind, content, message):
+    with pytest.raises(wp.InputError, match=message):
+        wp.read_benchmark(write("a.csv", content), kind)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"columns": "word1"},
+        {"columns": [0, 1]},
+        {"columns": [0, 1, 9]},
+        {"columns": [0, 0, 3]},
+        {"columns": [0, 1, "score"]},
+        {"columns": [0, 1, 2.5]},
+        {"columns": {"gold": 3}},
+        {"columns": 3},
+        {"separator": "::"},
+        {"separator": '"'},
+        {"encoding": "nope"},
+    ],
+    ids=str,
+)
+def test_bad_options_are_named(write, options):
+    with pytest.raises(wp.InputError, match=next(iter(options))):
+        wp.read_benchmark(write("a.tsv", SYNONYMS), "similarity", **options)
+
+
+def test_the_option_that_a_refusal_offers_works_in_both_forms(write):
+    path = write("a.tsv", SYNONYMS)
+    with pytest.raises(wp.InputError, match=r"columns=\[0, 1, 3\]") as refusal:
+        benchmarks.load(f"similarity:{path}")
+    typed = re.search(r"'(\S+\?\S+)'", str(refusal.value))[1]
+    (given,) = parameters.from_command_line("b", f"similarity:{typed}", parameters.Parameter([], ["list[str]"]))
+    expected = [["jog", "run", 7.5], ["sit", "fly", 1]]
+    assert rows(benchmarks.load(given)) == rows(wp.read_benchmark(path, "similarity", columns=[0, 1, 3])) == expected
+
+
+def test_every_option_can_follow_the_path(write):
+    path = write("a.txt", "Hund:Bär:3.5:n:v\n".encode("cp1252"))
+    with pytest.raises(wp.InputError, match=r"\?encoding="):
+        benchmarks.load(f"similarity:{path}")
+    with pytest.raises(wp.InputError, match=r"\?separator=:"):
+        benchmarks.load(f"similarity:{path}?encoding=cp1252")
+    with pytest.raises(wp.InputError, match="Did you mean 'columns'"):
+        benchmarks.load(f"similarity:{path}?colums=1")
+    benchmark = benchmarks.load(f"similarity:{path}?columns=0+1+2&separator=:&encoding=cp1252")
+    assert rows(benchmark) == [["Hund", "Bär", 3.5]]
+
+
+def test_two_readings_of_one_file_have_two_names(write):
+    path = write("a.csv", "word1,word2,ann,bob\na,b,1,2\n")
+    ann, bob = (benchmarks.load(f"similarity:{path}?columns=score:{rater}") for rater in ("ann", "bob"))
+    assert (rows(ann), rows(bob)) == ([["a", "b", 1]], [["a", "b", 2]])
+    assert (ann.name, bob.name) == ("a.csv (word1, word2, ann)", "a.csv (word1, word2, bob)")
+
+
+def test_a_file_with_a_name_like_an_option_wins(write):
+    write("a?columns=1+0+2", "cat,dog,1\n")
+    assert rows(benchmarks.load(f"similarity:{write('a', 'hen,egg,2')}?columns=1+0+2")) == [["cat", "dog", 1]]
+
+
+@pytest.mark.parametrize("header", ["", "gold\tx\ty\n", "Nähe\tx\ty\n"])
+def test_unrated_rows_are_left_out_and_counted(write, header):
+    benchmark = wp.read_benchmark(write("a.tsv", f"{header}\ta\tb\n\tc\td\n4\te\tf\nNA\tg\th\n\ti\tj\n"), "sentences")
+    assert (rows(benchmark), benchmark.reading["left_out"]) == ([["e", "f", 4]], 4)
+    assert "rows left out: 4" in repr(benchmark)
+
+
+def test_data_frames():
+    frame = pd.DataFrame({"x": ["cat", "hen"], "y": ["dog", "egg"], "human": [1.5, None]}, index=[7, 7])
+    benchmark = wp.read_benchmark(frame, "similarity")
+    assert rows(benchmark) == [["cat", "dog", 1.5]]
+    assert benchmark.reading == {"used": {"word1": "x", "word2": "y", "score": "human"}, "unused": [], "left_out": 1}
+    assert rows(wp.read_benchmark(pd.DataFrame([QUESTION]), "analogy")) == [[*QUESTION, "all"]]
+    questions = pd.DataFrame({"stem": [["a", "b"]], "choice": [[["c", "d"], ["e", "f"]]], "answer": [1]})
+    assert rows(wp.read_benchmark(questions, "choice")) == [["a", "b", (("c", "d"), ("e", "f")), 1]]
+    with pytest.raises(wp.InputError, match="DataFrame, row 2: word2 is missing"):
+        wp.read_benchmark(frame.assign(y=["dog", None]), "similarity")
+    with pytest.raises(wp.InputError, match="not a list"):
+        wp.read_benchmark([QUESTION], "analogy")
+
+
+@pytest.mark.parametrize("name", ["wordsim353", "google-dev"])
+def test_a_benchmarks_items_can_be_read_again(name):
+    benchmark = benchmarks.load(name)
+    assert wp.read_benchmark(benchmark.items, benchmark.kind).items.equals(benchmark.items)
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        ("hen,egg,car,road,cow,milk,b\n", None),
+        ("id,type,a,b,c,d,e,f,g,h,answer\n1,farm,hen,egg,car,road,cow,milk,,,B\n", None),
+        ("a,b,c,d,e,f,answer,level,topic\nhen,egg,car,road,cow,milk,b,easy,farm\n", None),
+        ("answer,a,b,c,d,e,f\nb,hen,egg,car,road,cow,milk\n", None),
+        ("1,hen,egg,car,road,cow,milk,b,easy\n", range(1, 8)),
+        ("t,u,v,w,x,y,z\nhen,egg,car,road,cow,milk,b\n", list("tuvwxyz")),
+    ],
+)
+def test_multiple_choice_tables(write, content, columns):
+    benchmark = wp.read_benchmark(write("a.csv", content), "choice", columns=columns)
+    assert rows(benchmark) == [["hen", "egg", (("car", "road"), ("cow", "milk")), 1]]
+
+
+def test_ratings_under_other_names_are_named_and_easy_to_map(write):
+    path = write("a.csv", f"word1,word2,context1,context2,rating1,rating2\ncats,mice,{MARKED},{MARKED},1,2\n")
+    with pytest.warns(UserWarning, match=r"\?columns=sim1:rating1\+sim2:rating2"):
+        assert wp.read_pairs(path).attrs["reading"]["unused"] == ["rating1", "rating2"]
+    typed = wp.read_pairs(f"{path}?columns=sim1:rating1+sim2:rating2")
+    assert typed[["sim1", "sim2"]].to_numpy().tolist() == [[1, 2]]
+    assert typed.equals(wp.read_pairs(path, columns=range(6)))
+
+
+def test_without_a_header_scores_follow_the_contexts_or_are_asked_for(write):
+    pairs = wp.read_pairs(write("a.csv", f"cats,mice,{MARKED},{MARKED},1,2,0.5,checked\n"))
+    assert (pairs["sim2"][0], pairs.attrs["reading"]["unused"]) == (2, [6, 7])
+    with pytest.raises(wp.InputError, match="columns="):
+        wp.read_pairs(write("b.csv", f"17,cats,mice,{MARKED},{MARKED},1,2\n"))
+
+
+def test_another_kind_of_table_is_not_taken_for_pairs(write):
+    with pytest.raises(wp.InputError, match="hold word1, word2, context1, context2.*'word', 1 'sentence1', 2 'sentence2'"):
+        wp.read_pairs(write("a.csv", "word,sentence1,sentence2\nbank,The bank shut.,The bank fell in.\n"))
+
+
+def test_pairs_from_a_data_frame_and_without_a_header(tmp_path):
+    pairs = wp.read_pairs("examples-fi")
+    assert wp.read_pairs(pairs).equals(pairs)
+    pairs.to_csv(tmp_path / "a.csv", header=False)
+    assert wp.read_pairs(tmp_path / "a.csv").equals(pairs)
+    pairs[["context1", "context2"]].to_csv(tmp_path / "b.csv", index=False)
+    assert wp.read_pairs(tmp_path / "b.csv")["context2"].equals(pairs["context2"])
