@@ -79,6 +79,8 @@ def test_the_kind_decides_between_words_and_sentences(write):
         ("sentences", "1,A cat.,A dog.\n2,A cat.,One, two\n3,A cat.,A hen.\n", "line 2: too many cells"),
         ("analogy", "a b c e\nnew york usa rome italy\nf g h i\n", "line 2: too many cells"),
         ("analogy", "royal,man,king,woman,queen\nroyal,boy,prince,girl,princess\n", r"columns=\[1, 2, 3, 4\]"),
+        ("analogy", "word2,word3,word4,category\nking,woman,queen,royal\n", "hold word1"),
+        ("choice", "answer,f,e,d,c,b,a\nb,milk,cow,road,car,egg,hen\n", "line 2.*columns="),
         ("choice", "1,hen,egg,cow,milk,car,road,a\n", "line 1.*columns="),
     ],
 )
@@ -176,7 +178,7 @@ def test_a_benchmarks_items_can_be_read_again(name):
         ("hen,egg,car,road,cow,milk,b\n", None),
         ("id,type,a,b,c,d,e,f,g,h,answer\n1,farm,hen,egg,car,road,cow,milk,,,B\n", None),
         ("a,b,c,d,e,f,answer,level,topic\nhen,egg,car,road,cow,milk,b,easy,farm\n", None),
-        ("answer,a,b,c,d,e,f\nb,hen,egg,car,road,cow,milk\n", None),
+        ("answer,a,b,c,d,e,f\nb,hen,egg,car,road,cow,milk\n", [*"abcdef", "answer"]),
         ("1,hen,egg,car,road,cow,milk,b,easy\n", range(1, 8)),
         ("t,u,v,w,x,y,z\nhen,egg,car,road,cow,milk,b\n", list("tuvwxyz")),
     ],
@@ -202,8 +204,15 @@ def test_without_a_header_scores_follow_the_contexts_or_are_asked_for(write):
         wp.read_pairs(write("b.csv", f"17,cats,mice,{MARKED},{MARKED},1,2\n"))
 
 
+def test_other_text_columns_are_not_taken_for_the_words(write):
+    pairs = wp.read_pairs(write("a.csv", f"context1,context2,genre,author\n{MARKED},{MARKED},fable,Ann\n"))
+    assert (pairs["word1"][0], pairs.attrs["reading"]["unused"]) == ("Cats", ["genre", "author"])
+
+
 def test_another_kind_of_table_is_not_taken_for_pairs(write):
-    with pytest.raises(wp.InputError, match="hold word1, word2, context1, context2.*'word', 1 'sentence1', 2 'sentence2'"):
+    with pytest.raises(
+        wp.InputError, match="hold word1, word2, context1, context2.*'word', 1 'sentence1', 2 'sentence2'"
+    ):
         wp.read_pairs(write("a.csv", "word,sentence1,sentence2\nbank,The bank shut.,The bank fell in.\n"))
 
 

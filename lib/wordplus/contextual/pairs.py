@@ -9,7 +9,7 @@ import pandas as pd
 from wordplus.contextual import contexts
 from wordplus.errors import InputError, require_choice
 from wordplus.storage import downloads, files, paths, table_columns
-from wordplus.storage.table_cells import Columns, Source, column_key, number
+from wordplus.storage.table_cells import Columns, Source, number
 
 _TEXTS, _SCORES = ("word1", "word2", "context1", "context2"), ("sim1", "sim2")
 _FORMS = ("word1context1", "word2context1", "word1context2", "word2context2")  # as inflected in each context
@@ -48,13 +48,12 @@ def read_pairs(
     """
     given = Source(source, columns, separator, encoding).with_typed_options()
     table = replace(given, table=_named(given.table)) if isinstance(given.table, str) else given
-    rows, reading = table_columns.read_table(table, _LAYOUT)
+    rows, reading, spare = table_columns.read_table(table, _LAYOUT)
     scores = [role for role in _SCORES if role in reading["used"]]
-    spare = [column for column in reading["unused"] if not table_columns.is_bookkeeping(1, column_key(str(column)))]
     if len(scores) == 1:
         raise InputError(f"{table}: needs both or neither of sim1 and sim2; {table_columns.describe(reading)}.")
     if not scores and len(spare) >= 2:
-        first, second = spare[-2:]
+        first, second = spare[:2]
         mapping = table.how_to("columns", {"sim1": first, "sim2": second}, f"sim1:{first}+sim2:{second}")
         message = f"{table}: read without scores; unused: {', '.join(map(repr, spare))}. To map two, give {mapping}."
         warnings.warn(message, stacklevel=2)

@@ -107,9 +107,8 @@ def read_benchmark(
     items, reading = _choices(source) if kind == "choice" else _items(source, kind)
     source.note(reading)
     name = Path(str(source)).name
-    if (
-        reading and source.columns is not columns
-    ):  # one run may read several columns of a file, and needs a name for each
+    # Columns typed after the path go into the name, because one run may score two raters of a file.
+    if reading and source.columns is not columns:
         name += f" ({', '.join(map(str, reading['used'].values()))})"
     return build(name, kind, items, reading=reading)
 
@@ -129,7 +128,7 @@ def read_choices(path: files.PathLike, encoding: str = "utf-8") -> pd.DataFrame:
 
 
 def _items(source: Source, kind: str) -> tuple[pd.DataFrame, Reading]:
-    records, reading = table_columns.read_table(source, _LAYOUTS[kind])
+    records, reading, _ = table_columns.read_table(source, _LAYOUTS[kind])
     roles = [role for role in _LAYOUTS[kind].required if role != "score"]
     items: list[list[str | float]] = []
     for line, cells in records:
@@ -184,20 +183,17 @@ def _table_questions(source: Source) -> tuple[list[Question], Reading]:
     elif names:
         spare = [i for i, key in enumerate(keys) if table_columns.is_bookkeeping(i, key) or key in _CATEGORY_NAMES]
         last = keys.index("answer") if "answer" in keys else len(keys) - 1
-        others = [i for i in positions if i not in spare and i != last]
-        positions = [*([i for i in others if i < last] or others), last]  # what follows the answer is not a choice
+        positions = [*(i for i in range(last) if i not in spare), last]  # what follows the answer is not a choice
     questions = []
     for row in body:
         *words, answer = [row.cell(i) for i in positions if row.cell(i)] or [""]
+        pairs = [words[i : i + 2] for i in range(0, len(words), 2)]
         try:
-            questions.append(
-                _question(source.at(row.line), [words[i : i + 2] for i in range(0, len(words), 2)], answer)
-            )
+            questions.append(_question(source.at(row.line), pairs, answer))
         except InputError as error:
+            found = table_columns.columns_found(names, body)
             example = source.how_to("columns", list(range(1, 8)), "1+2+3+4+5+6+7")
-            raise InputError(
-                f"{error} {table_columns.columns_found(names, body)} To choose some, give {example}."
-            ) from None
+            raise InputError(f"{error} {found} To choose some, give {example}.") from None
     roles = [*(f"word{place}" for place in range(1, len(positions))), "answer"]
     return questions, table_columns.reading(names, body, dict(zip(roles, positions, strict=True)), start)
 

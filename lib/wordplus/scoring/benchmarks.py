@@ -69,7 +69,7 @@ def _semeval2012(*folders: str) -> pd.DataFrame:
     records = []
     for line in filter(str.strip, read_lines(found["semeval2012", "subcategories-paradigms.txt"])):
         family, letter, _, _, examples = (cell.strip() for cell in line.split(",", 4))
-        paradigms = tuple(re.findall(r"([\w-]+):([\w-]+)", examples))  # a full stop or nothing may part two pairs
+        paradigms = tuple(re.findall(r"([\w-]+): ?([\w-]+)", examples))  # a full stop or nothing may part two pairs
         for folder in folders:
             if path := found.get((folder, f"GoldRatings-{family}{letter}.txt")):
                 rated = [row.split() for row in read_lines(path) if row.strip() and not row.startswith("#")]

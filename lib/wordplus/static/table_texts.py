@@ -21,7 +21,7 @@ def read(file: File, column: str, encoding: str, separator: str | None = None) -
             line += header.line
             if width == 1:
                 cells = [separator.join(cells)]
-            if cells == names or not "".join(cells).strip():
+            if (width > 1 and cells == names) or not "".join(cells).strip():
                 continue
             is_cut = len(cells) < width and cells[-1].startswith('"')
             if is_cut or len(cells) <= position or "".join(cells[width:]).strip():
@@ -54,6 +54,7 @@ def _find_header(file: File, opening: list[str], column: str, separator: str | N
     raise InputError(
         f"{file}, line 1: no column is named {column!r}. The columns found are {listed}. "
         "Name the text column with column='NAME', or with -p column=NAME."
+        + ("" if len(seen) > 1 else " If the header is split wrongly, give separator='|' or the like.")
     )
 
 

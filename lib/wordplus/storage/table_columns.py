@@ -5,9 +5,10 @@ exactly as many columns of text, and of numbers, are left as the open roles need
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 from numbers import Integral
 from statistics import multimode
 from typing import NamedTuple, TypedDict
@@ -42,6 +43,7 @@ class Reading(TypedDict):
 class Table(NamedTuple):
     records: list[tuple[int, dict[str, str]]]  # a line, and its cell for each role
     reading: Reading
+    spare_numbers: list[str | int]  # unused columns that could be scores
 
 
 def read_table(source: Source, layout: Layout) -> Table:
@@ -76,14 +78,16 @@ def read_table(source: Source, layout: Layout) -> Table:
                     f"Quote any text or number that holds the separator {separator!r}."
                 )
         if separator and (lost := [role for role in layout.required if positions[role] >= len(row.cells)]):
-            raise InputError(f"{source.at(row.line)}: too few cells, so {' and '.join(lost)} cannot be found.")
+            raise InputError(f"{source.at(row.line)}: too few cells, so {', '.join(lost)} cannot be found.")
         cells = {role: row.cell(position) for role, position in positions.items()}
         records.append((row.line, cells if cells.get("category") else cells | category))
-    return Table(records, reading(names, body, positions, left_out=start - bool(header)))
+    _, spare = _free_columns(layout, [column_key(name) for name in names], body[:500], positions.values())
+    left_out = start - bool(header)
+    return Table(records, reading(names, body, positions, left_out), [_label(names, i) for i in spare])
 
 
 def reading(names: list[str], body: list[Row], positions: dict[str, int], left_out: int) -> Reading:
-    unused = sorted(_filled(body) - set(positions.values()))
+    unused = [position for position in _filled(body) if position not in positions.values()]
     used = {role: _label(names, position) for role, position in positions.items()}
     return Reading(used=used, unused=[_label(names, position) for position in unused], left_out=left_out)
 
@@ -102,8 +106,14 @@ def is_bookkeeping(position: int, key: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(key)) or (position, key) == (0, "")
 
 
-def _filled(body: list[Row]) -> set[int]:
-    return {i for row in body for i, cell in enumerate(row.cells) if cell}
+def _filled(body: list[Row]) -> dict[int, list[str]]:
+    """The cells that are not empty, by column."""
+    columns = defaultdict(list)
+    for row in body:
+        for position, cell in enumerate(row.cells):
+            if cell:
+                columns[position].append(cell)
+    return dict(sorted(columns.items()))
 
 
 def _label(names: list[str], position: int) -> str | int:
@@ -127,7 +137,7 @@ def _chosen(source: Source, layout: Layout) -> dict[str, str | int]:
         for role in source.columns:
             require_choice("role in columns=", role, layout.aliases)
         return dict(source.columns)
-    is_list = isinstance(source.columns, Iterable) and not isinstance(source.columns, str)
+    is_list = isinstance(source.columns, Collection) and not isinstance(source.columns, str)
     for roles in (*layout.shapes, layout.required):
         if is_list and len(roles) == len(source.columns):
             return dict(zip(roles, source.columns, strict=True))
@@ -147,11 +157,11 @@ def _find_start(source: Source, layout: Layout, rows: list[Row], first_heading: 
     scored = next((i for i, count in enumerate(counts) if needs_number and count and rows[i].width >= least), None)
     for i, row in enumerate(rows[: 10 if scored is None else scored + 1]):
         keys = set(map(column_key, row.cells))
-        has_pair = all(any(len(key) > 1 for key in keys & known[role]) for role in layout.shapes[0][:2])
+        has_two_names = sum(any(len(key) > 1 for key in keys & known[role]) for role in layout.shapes[0]) >= 2
         # pandas heads unnamed columns 0,1,2.
-        is_numbering = counts[i] >= least and list(filter(None, row.cells)) == [str(n) for n in range(counts[i])]
+        is_numbering = counts[i] >= least and keys - {""} == set(map(str, range(counts[i])))
         # `w1,w2,7` is a scored pair, but in `w1,w2,1,2` the numbers name two raters.
-        if all(keys & known[role] for role in layout.required) or (has_pair and counts[i] != 1) or is_numbering:
+        if all(keys & known[role] for role in layout.required) or (has_two_names and counts[i] != 1) or is_numbering:
             return row, i + 1
     if scored is None:
         usual = _usual_width(row for row in rows if row.width >= least)
@@ -196,7 +206,7 @@ def _assign(source: Source, layout: Layout, names: list[str], body: list[Row]) -
 
     texts, numbers = _free_columns(layout, keys, body, positions.values())
     if names or positions:  # here, a column that may be absent is taken only by its name
-        shapes = [layout.shapes[0], layout.required]
+        shapes = [layout.required]
     elif layout.is_open_ended:
         shapes, leading = [layout.shapes[-1 if numbers else 0]], sorted(texts + numbers)
         if [i in numbers for i in leading[: len(shapes[0])]] == [role in layout.numbers for role in shapes[0]]:
@@ -227,13 +237,13 @@ def _free_columns(
 ) -> tuple[list[int], list[int]]:
     """The columns of text, and of numbers, that could still fill a role."""
     texts, numbers = [], []
-    for i in sorted(_filled(body) - set(taken)):
-        if i < len(keys) and is_bookkeeping(i, keys[i]):
+    for i, cells in _filled(body).items():
+        if i in taken or (i < len(keys) and is_bookkeeping(i, keys[i])):
             continue
-        cells = list(islice((cell for row in body if not NO_VALUE.fullmatch(cell := row.cell(i))), 500))
-        if cells and 2 * sum(number(cell) is not None for cell in cells) >= len(cells):
+        values = list(islice(filterfalse(NO_VALUE.fullmatch, cells), 500))
+        if values and 2 * sum(number(cell) is not None for cell in values) >= len(values):
             numbers.append(i)
-        elif 2 * sum(bool(row.cell(i)) for row in body) >= len(body):  # a sparser column holds notes
+        elif 2 * len(cells) >= len(body):  # a sparser column holds notes
             texts.append(i)
     if len(numbers) > len(set(layout.required) & set(layout.numbers)) and len(body) > 2 and _counts_rows(body):
         numbers = [i for i in numbers if i]
