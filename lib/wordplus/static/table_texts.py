@@ -41,7 +41,8 @@ def _without_nul(file: File, lines: Iterable[str]) -> Iterator[str]:
 
 def _find_header(file: File, opening: list[str], column: str, separator: str | None) -> tuple[Row, str, int]:
     """The first line that names the column, its separator, and the column's position."""
-    separators, seen = separator_character(separator) if separator else "\t,;", []
+    separators = separator_character(separator) if separator else "\t,;"
+    seen: list[str] = []
     for number, line in enumerate(opening, 1):
         splits = [(next(split([line], mark)).cells, mark) for mark in separators]
         names, mark = max(splits, key=lambda found: (bool(_matches(found[0], column)), len(found[0])))
