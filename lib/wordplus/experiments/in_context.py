@@ -14,7 +14,7 @@ from wordplus.contextual.systems import System, as_predictions, contexts_of
 from wordplus.contextual.transformer import Transformer
 from wordplus.scoring.context_scores import contrast_rows, score_rows, unscorable
 from wordplus.scoring.scoreboard import Tables, sides
-from wordplus.storage import provenance
+from wordplus.storage import provenance, table_columns
 
 
 class Run(NamedTuple):
@@ -24,7 +24,10 @@ class Run(NamedTuple):
 
 def open_pairs(pairs: str, language: str, encoding: str = "utf-8") -> pd.DataFrame:
     """ "examples", "cosimlex" or a file. Says which subtasks its ratings cannot score."""
-    table = read_pairs(f"{pairs}-{language}" if pairs in ("examples", "cosimlex") else pairs, encoding=encoding)
+    is_named = pairs in ("examples", "cosimlex")
+    table = read_pairs(f"{pairs}-{language}" if is_named else pairs, encoding=encoding)
+    if not is_named:
+        provenance.finding(f"Read {len(table):,} pairs: {table_columns.describe(table.attrs['reading'])}.")
     for subtask, reason in unscorable(table).items():
         provenance.leave_out(subtask, reason)
     return table

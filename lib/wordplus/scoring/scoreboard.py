@@ -12,7 +12,7 @@ from wordplus.scoring import benchmarks as named
 from wordplus.scoring.evaluation import as_space, evaluate
 from wordplus.scoring.results import Result, compare, summarise
 from wordplus.static.space import Lookup
-from wordplus.storage import provenance
+from wordplus.storage import provenance, table_columns
 
 MINUS = " \N{MINUS SIGN} "
 CANDIDATES = 30_000  # the most frequent words, from which analogies are answered
@@ -47,6 +47,9 @@ class Scoreboard:
         for given in dict.fromkeys(benchmarks):
             with provenance.optional(given):
                 loaded[given] = named.load(given)
+        for one in loaded.values():
+            if one.reading:
+                provenance.finding(f"Read {len(one):,} items from {one.name}: {table_columns.describe(one.reading)}.")
         uses = Counter(benchmark.name for benchmark in loaded.values())
         # Files of one name in two folders are two benchmarks, not two seeds of one.
         self.benchmarks = [

@@ -8,6 +8,7 @@ import pandas as pd
 from wordplus.errors import InputError
 from wordplus.scoring.scoreboard import with_sides
 from wordplus.storage import files, paths, provenance, tables
+from wordplus.storage.provenance import finding as finding
 
 
 def record(name: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -22,12 +23,6 @@ def record(name: str, table: pd.DataFrame) -> pd.DataFrame:
 def record_all(named_tables: dict[str, pd.DataFrame]) -> None:
     for name, table in named_tables.items():
         record(name, table)
-
-
-def finding(text: str) -> None:
-    """Print a sentence, and put it at the top of a batch run's report."""
-    print(text)
-    provenance.note("findings", text, True)
 
 
 def exports() -> Path:

@@ -52,6 +52,12 @@ def read_notes(folder: Path, log: str = NOTES) -> dict[str, dict[str, Any]]:
     return notes
 
 
+def finding(text: str) -> None:
+    """Print a sentence, and put it at the top of a batch run's report."""
+    print(text)
+    note("findings", text, True)
+
+
 def leave_out(name: str, reason: str) -> None:
     note("not run", name, reason)
     print(f"Not run: {name}. {reason}")
