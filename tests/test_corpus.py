@@ -1,17 +1,20 @@
 import bz2
 import gzip
+import io
 import json
 import lzma
 import textwrap
+import tracemalloc
 import unicodedata
 import zipfile
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import wordplus as wp
-from wordplus.static import token_ids
+from wordplus.static import corpus, token_ids, tokens
 
 TEXT = "Čaša je na stolu.\nPää, ja null!\n"
 TOKENS = [["čaša", "je", "na", "stolu"], ["pää", "ja", "null"]]
@@ -21,6 +24,8 @@ DUMP = (
     "<text>Čaša je na [[stol|stolu]].\nPää, ja null!</text></revision></page>"
     "<page><ns>1</ns><revision><text>talk</text></revision></page></mediawiki>"
 )
+TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><p>Terms</p></teiHeader><text><body>{}</body></text></TEI>'
+CONLLU = "# text = Dogs bark\n1\tDogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_\n"
 FORMS = {
     "plain.txt": TEXT,
     "with space.txt": TEXT.rstrip(),
@@ -35,6 +40,17 @@ FORMS = {
     "semicolons.csv": "\ufeffid;Text\r\n1;Čaša je na stolu.\r\n  \r\n2;Pää, ja null!\r\n",
     "wiki_00": f'<doc id="1" title="x">\n{TEXT}</doc>\n',
     "dump.xml": DUMP,
+    "declared.xml": '<?xml version="1.0"?>\n<!-- a dump -->\n' + DUMP,
+    "tei.xml": TEI.format("<p>Čaša je\n na <hi>sto</hi>lu.</p><p>Pää, ja null!</p>"),
+    "tei-1250.xml": (
+        ' <?xml version="1.0" encoding="windows-1250"?>' + TEI.format("<l>Čaša je na stolu.</l><l>Pää, ja null!</l>")
+    ).encode("cp1250"),
+    "list.json": json.dumps([{"text": line} for line in TEXT.splitlines()]),
+    "indented.json": json.dumps([{"text": line} for line in TEXT.splitlines()], indent=2),
+    "object.json": json.dumps({"id": 1, "text": TEXT}, indent=2),
+    "records.txt": "".join(json.dumps({"text": line}) + "\n" for line in TEXT.splitlines()),
+    "table.txt": "id\ttext\tlabel\n1\tČaša je na stolu.\tpos\n2\tPää, ja null!\tneg\n",
+    "invisible.txt": "\u200eČa\u00adša je\ufeff na sto\u200blu.\nP\u2060ää, ja nu\u200cll!\n",
 }
 
 
@@ -87,6 +103,15 @@ def test_another_encoding_is_suggested_and_then_read(write):
         ("a.gz", gzip.compress(TEXT.encode() * 99)[:-12], "cut short"),
         ("a.txt", "ok\n" + "x" * 10_001, "line 2: a token is over the limit"),
         ("a.pdf", "%PDF", "not plain text"),
+        ("a.txt", b"one\ntwo\0", "line 2: holds NUL"),
+        ("a.json", '{\n"body": "a"\n}', "keys are: body"),
+        ("a.html", "Hello <b>you</b>", "markup"),
+        ("page.txt", "<!DOCTYPE html>\n<title>Hello", "HTML or XML markup"),
+        ("part.txt", "<div><p>Hello</p></div>", "HTML or XML markup"),
+        ("a.xml", '<?xml version="1.0"?><notes><note>Hello</note></notes>', "HTML or XML markup"),
+        ("tree.txt", CONLLU, "CoNLL markup"),
+        ("film.txt", "1\n00:00:01,000 --> 00:00:02,000\nHello\n", "subtitle markup"),
+        ("a.xml", TEI.format("\n<p>Hello"), "line 2: the XML is damaged"),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -117,3 +142,149 @@ def test_streaming_counts_equal_tokenising_it_whole(write, seed):
 def test_classic_is_under_a_million_tokens(needs):
     needs("gutenberg")
     assert 700_000 < token_ids.encode(wp.Corpus("classic")).tokens < 1_000_000
+
+
+def test_a_cell_with_line_breaks_is_read_whole(tmp_path):
+    table = pd.DataFrame({"id": [1], "text": ["good film\nwatch again"], "label": ["pos"]})
+    table.to_csv(tmp_path / "a.tsv", sep="\t", index=False)
+    assert list(wp.Corpus(tmp_path / "a.tsv")) == [["good", "film"], ["watch", "again"]]
+
+
+def test_a_column_or_separator_is_never_ignored(write):
+    table, prose = write("table.txt", "id\tbody\n1\tgood film\n"), write("prose.txt", "Pictures, text, and sound\n")
+    assert list(wp.Corpus(table, column="body")) == [["good", "film"]]
+    assert list(wp.Corpus(write("bars.txt", "id|text\n1|good film\n"), separator="|")) == [["good", "film"]]
+    with pytest.raises(wp.InputError, match="body"):
+        list(wp.Corpus(prose, column="body"))
+    words = ["pictures", "text", "and", "sound"]
+    assert list(wp.Corpus(prose, column="text", layout="auto")) == [words]
+    assert list(wp.Corpus([prose, write("a.csv", "body\nfine\n"), table], column="body")) == [
+        words,
+        ["fine"],
+        ["good", "film"],
+    ]
+
+
+def test_plain_text_may_hold_angle_brackets(write):
+    path = write("a.txt", "<s> the <unk> sat </s>\n")
+    assert list(wp.Corpus(path, tokenizer="whitespace")) == [["<s>", "the", "<unk>", "sat", "</s>"]]
+    assert list(wp.Corpus(write("a.html", "<b>as is</b>"), layout="lines")) == [["b", "as", "is", "b"]]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<head>One</head><p>two<note><p>aside</p></note>three</p>", ["one", "two three"]),
+        ("<sp><speaker>Ana</speaker><p>yes <stage>(Laughs.)</stage> no</p></sp>", ["yes no"]),
+        ("<p>t<choice><sic>eh</sic><corr>he</corr></choice> <del>old</del><add>new</add></p>", ["the new"]),
+        ('<p>one<lb/>to-\n <lb break="no"/>\n gether</p>', ["one together"]),
+        ("<p><s><w>one</w><w>two</w></s><s>three</s></p>", ["one two three"]),
+        ("<p>before<quote><l>verse</l></quote>after</p>", ["before", "verse", "after"]),
+    ],
+)
+def test_tei_gives_the_running_text(write, body, expected):
+    assert [" ".join(passage) for passage in wp.Corpus(write("a.xml", TEI.format(body)))] == expected
+
+
+def test_a_folder_gives_its_texts_and_counts_the_rest(write, tmp_path, monkeypatch, capsys):
+    write("work/a.txt", "one")
+    write("work/chats/exports/b", "two")
+    write("elsewhere/c.txt", "three")
+    strays = ["README.md", "LICENSE", "a.txt~", "a.txt.bak", "~$a.docx", "cover.JPG", "tok.py", "mine.ipynb"]
+    made = ["runs/p/manifest.json", "runs/p/jobs/j/t.txt", "m/model.json", "m/target.npy", "exports/words.txt"]
+    for name in [*strays, *made, ".git/HEAD"]:
+        write(f"work/{name}", "stray")
+    links = {"linked": "elsewhere", "loop": "work", "up": "", "same.txt": "work/a.txt", "broken.txt": "gone"}
+    for name, target in links.items():
+        (tmp_path / "work" / name).symlink_to(tmp_path / target)
+    monkeypatch.chdir(tmp_path / "work")
+    folder = wp.Corpus(".")
+    assert list(folder) == list(folder) == [["one"], ["two"], ["three"]]
+    said = capsys.readouterr()
+    assert (said.out.count("\n"), said.err, folder.name) == (1, "", "work")
+    assert f"left out {len(strays) + 3 + 3} " in said.out  # three folders of ours, and three links
+    assert list(wp.Corpus("README.md")) == [["stray"]]
+
+
+def test_globs_and_archives_leave_out_strays_too(write, tmp_path):
+    for name in ["README.txt", "run/manifest.json", "run/jobs/a.txt", "chat.log"]:
+        write(f"work/{name}", "stray")
+    write("work/deep/a.txt", "one")
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("books/README.md", "stray")
+        archive.writestr("books/a.txt", "one")
+    for source in ["work/**/*.txt", "work/*", "a.zip"]:
+        assert list(wp.Corpus(f"{tmp_path}/{source}")) == [["one"]]
+    assert list(wp.Corpus(f"{tmp_path}/work/*.log")) == [["stray"]]
+    with pytest.raises(wp.InputError, match="no text files; left out 1 .*a.pdf"):
+        list(wp.Corpus(write("papers/a.pdf", "%PDF").parent))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: wp.Corpus(""), "empty"),
+        (lambda: wp.Corpus(None), "names or paths"),
+        (lambda: wp.Corpus(pd.DataFrame({"sample": ["a b"]})), "from_texts"),
+        (lambda: wp.Corpus([["a", "b"]]), "from_texts"),
+        (lambda: wp.train("a long text " * 500), "from_texts"),
+        (lambda: wp.train("x" * 300), "no such corpus"),
+        (lambda: wp.Corpus.from_texts(pd.DataFrame({"text": ["a b"]})), "one column"),
+        (lambda: wp.Corpus.from_texts({"title": "a b"}), "not a dict"),
+        (lambda: wp.Corpus.from_texts([{"text": "a b"}]), "Text 1"),
+        (lambda: wp.Corpus.from_texts(pd.Series(["a b", None])), "Text 2"),
+        (lambda: list(wp.Corpus.from_texts(["a b"], tokenizer=str.lower)), "list of strings"),
+        (lambda: list(wp.Corpus.from_texts(["a b"], tokenizer=lambda text: [1, 2])), "list of strings"),
+        (lambda: wp.Corpus("sample", shuffle=-1), "seed"),
+        (lambda: wp.Corpus("sample", max_tokens=float("inf")), "positive number"),
+        (lambda: wp.Corpus("sample", lowercase="no"), "True or False"),
+        (lambda: wp.Corpus("sample", column=["a"]), "string"),
+    ],
+)
+def test_a_wrong_kind_of_argument_is_refused(call, message):
+    with pytest.raises(wp.InputError, match=message):
+        call()
+
+
+@pytest.mark.parametrize("split", ["words", "whitespace", lambda text: text.split(" ")])
+def test_case_and_invisible_characters_make_no_second_word(split):
+    spellings = "İzmir izmir I\u0307zmir i\u0307zmir iz\u00admir \u202aizmir\u202c iz\u200dmir iz\u200bmir \ufeff"
+    assert wp.Tokenizer(split)(spellings) == ["izmir"] * 8
+
+
+def test_invisible_characters_stay_where_a_script_needs_them():
+    persian = "می\u200cروم"
+    assert wp.Tokenizer()(f"{persian} แมว\u200bกิน") == [persian, "แมว", "กิน"]
+    assert tokens.fold(persian) == "میروم"
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("i\u0307zmir", "İzmir"), ("auf\u200clage", "Auf\u200clage")])
+def test_words_that_older_models_stored_fold_to_todays_tokens(stored, typed):
+    assert [tokens.fold(stored)] == wp.Tokenizer()(typed)
+
+
+def test_an_archive_is_opened_and_hashed_once_for_all_its_files(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for number in range(200):
+            archive.writestr(f"{number}.txt", f"word {number}")
+    opened, really_open = [], io.open
+    monkeypatch.setattr(io, "open", lambda path, *rest, **more: opened.append(path) or really_open(path, *rest, **more))
+    assert len(list(wp.Corpus(tmp_path / "a.zip"))) == 200
+    assert 0 < sum(str(path).endswith("a.zip") for path in opened) < 5
+
+
+def test_a_long_record_takes_a_few_times_its_size(write):
+    record = wp.Corpus(path := write("a.jsonl", json.dumps({"text": "seventeen elephants " * 300_000})))
+    tracemalloc.start()
+    longest = max(len(piece) for _, pieces in record.streams() for _, piece in pieces if isinstance(piece, str))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert longest < 300_000 and peak < 4 * path.stat().st_size
+    assert token_ids.encode(record).counts.tolist() == [300_000] * 2
+
+
+def test_a_rough_size_needs_no_download(write, empty_home):
+    assert corpus.rough_tokens(write("a.txt", "seven " * 100)) == 100
+    assert all(corpus.rough_tokens(name) > 1e5 for name in corpus.NAMES) and not empty_home.exists()
+    with pytest.raises(wp.InputError, match="Did you mean 'wikipedia'"):
+        corpus.rough_tokens("wikipdia")

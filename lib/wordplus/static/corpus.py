@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-import glob
+import hashlib
+import json
+import math
 import os
 import pkgutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordplus.errors import InputError, require_choice, suggestion
-from wordplus.static import documents, token_ids
+from wordplus.static import corpus_files, documents, named_corpora, pieces, token_ids
 from wordplus.static.tokens import Splitter, Tokenizer
-from wordplus.storage import downloads, files, paths, provenance, source_code
+from wordplus.storage import files, provenance, source_code, tables
 
-NAMES = ("sample", "wikipedia", "gutenberg", "classic", "text8")
-_SOURCE = source_code.of_module(__file__, "regex", "gensim")
-_SAMPLE = ("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2", "lee_background.cor")
-_CLASSIC_BYTES = 5_000_000  # a little under a million tokens
+NAMES = tuple(named_corpora.CORPORA)
+_SOURCE = [source_code.of_module(__file__, "regex", "gensim"), source_code.of_module(tables.__file__)]
+_BYTES_PER_TOKEN = 6
+_COMPRESSION = 3
 
 
 class _Part(NamedTuple):
-    file: files.File
-    encoding: str
-    layout: str
+    name: str | None  # None for a user's own files
+    files: list[files.File]
 
 
 class Corpus:
@@ -33,7 +35,8 @@ class Corpus:
     max_tokens  stop after this many tokens
     shuffle     a seed that puts the documents in random order; with `max_tokens`, samples are nested
     tokenizer   "words", "whitespace", a function, or "module:function"
-    column      the text column of CSV and JSON Lines files
+    column      the text column of tables, or the key in JSON
+    separator   between a table's cells, where it is not a tab, comma or semicolon
     layout      of plain text: "lines" (a passage a line), "paragraphs" (hard-wrapped), or "auto"
     """
 
@@ -46,28 +49,40 @@ class Corpus:
         tokenizer: str | Splitter = "words",
         lowercase: bool = True,
         encoding: str = "utf-8",
-        column: str = "text",
+        column: str = documents.DEFAULT_COLUMN,
+        separator: str | None = None,
         layout: str = "auto",
     ) -> None:
         require_choice("layout", layout, documents.LAYOUTS)
-        if max_tokens is not None and not (isinstance(max_tokens, int | float) and max_tokens >= 1):
+        if max_tokens is not None and not (isinstance(max_tokens, Real) and 1 <= max_tokens < math.inf):
             raise InputError(f"max_tokens must be a positive number, not {max_tokens!r}.")
-        self.sources = [source] if isinstance(source, str | os.PathLike) else list(source)
-        if not all(isinstance(one, str | os.PathLike) for one in self.sources):
-            raise InputError("A corpus is given by names or paths. For texts in memory, use wp.Corpus.from_texts.")
+        if shuffle is not None and not (isinstance(shuffle, Integral) and 0 <= shuffle < 2**32):
+            raise InputError(f"shuffle must be a seed, a whole number from 0 to 2**32 - 1, not {shuffle!r}.")
+        for option, value in {"encoding": encoding, "column": column, "separator": separator or ""}.items():
+            if not isinstance(value, str):
+                raise InputError(f"{option} must be a string, not {value!r}.")
+        self.sources = list(source) if _is_collection(source) else [source]  # type: ignore[arg-type]
+        for one in self.sources:
+            _require_source(one)
         self.max_tokens = None if max_tokens is None else int(max_tokens)
-        self.shuffle = shuffle
+        self.shuffle = None if shuffle is None or shuffle is False else int(shuffle)
         self.tokenizer = Tokenizer(_imported(tokenizer), lowercase)
-        self.encoding, self.column, self.layout = encoding, column, layout
-        self._texts: list[str | list[str]] | None = None
+        self.encoding, self.column, self.separator, self.layout = encoding, column, separator, layout
+        self._texts: list[str | list[str]] = []
+        self._parts: list[_Part] | None = None
+        self._said: set[str] = set()
 
     @classmethod
     def from_texts(cls, texts: Iterable[str | Sequence[str]], **options: Any) -> Corpus:
         """Documents in memory, each a string or a list of tokens. Takes the options of `Corpus`."""
+        if not (isinstance(texts, str) or _is_collection(texts)):
+            raise InputError(
+                f"from_texts takes strings or lists of tokens, not a {type(texts).__name__}. "
+                "Of a table, give one column, as in table['text']. For a file, use wp.Corpus(path)."
+            )
         corpus = cls([], **options)
-        corpus._texts = []
         for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
-            document = list(text) if isinstance(text, Iterable) and not isinstance(text, str) else text
+            document = list(text) if _is_collection(text) else text
             if not (
                 isinstance(document, str)
                 or (isinstance(document, list) and all(isinstance(token, str) for token in document))
@@ -78,7 +93,7 @@ class Corpus:
 
     @property
     def name(self) -> str:
-        return "+".join(Path(source).name for source in self.sources) or "texts"
+        return "+".join(Path(source).name or Path(source).resolve().name for source in self.sources) or "texts"
 
     def __repr__(self) -> str:
         return f"Corpus({self.name!r})"
@@ -86,34 +101,73 @@ class Corpus:
     def __iter__(self) -> Iterator[list[str]]:
         return token_ids.encode(self).passages()
 
-    def _parts(self) -> list[_Part]:
-        parts = []
-        for source in self.sources:
-            if isinstance(source, str) and source in NAMES:
-                layout = "paragraphs" if source in {"gutenberg", "classic"} else "lines"
-                parts += [_Part(files.File(path), "utf-8", layout) for path in _named_files(source)]
-            else:
-                found = [file for path in find_files(source) for file in files.members(path)]
-                parts += [_Part(file, self.encoding, self.layout) for file in found]
-        return parts
+    def _find(self, source: files.PathLike) -> _Part:
+        if isinstance(source, str) and source in NAMES:
+            return _Part(source, [files.File(path) for path in named_corpora.paths_of(source)])
+        search = _search(source)
+        part = _Part(None, list(search.members()))
+        if search.left_out and (note := f"{source}: {search.describe_left_out()}") not in self._said:
+            self._said.add(note)
+            print(note)
+        return part
 
-    def streams(self) -> Iterator[tuple[str, Iterable[documents.Piece]]]:
+    def _found(self) -> list[_Part]:
+        """The files as the latest fingerprint saw them."""
+        if self._parts is None:
+            self._parts = [self._find(source) for source in self.sources]
+        return self._parts
+
+    def _reading(self) -> documents.Reading:
+        endings = {file.suffix for part in self._found() if part.name is None for file in part.files}
+        has_tables = bool(endings & (documents.TABLES | documents.JSON))
+        return documents.Reading(self.encoding, self.column, self.layout, self.separator, has_tables)
+
+    def streams(self) -> named_corpora.Streams:
         """Each file's name, for error messages, with its pieces."""
-        for part in self._parts():
-            yield str(part.file), documents.read(part.file, part.encoding, self.column, part.layout)
-        for number, text in enumerate(self._texts or [], 1):
-            ready: list[documents.Piece] = [(number, text), (number, documents.Boundary.DOCUMENT)]
-            yield "texts", documents.passages(number, text) if isinstance(text, str) else ready
+        how = self._reading()
+        for part in self._found():
+            if part.name is None:
+                yield from ((str(file), documents.read(file, how)) for file in files.in_turn(part.files))
+            else:
+                yield from named_corpora.CORPORA[part.name].read(part.files)
+        for number, text in enumerate(self._texts, 1):
+            ready: list[pieces.Piece] = [(number, text), (number, pieces.Boundary.DOCUMENT)]
+            yield "texts", pieces.passages(number, text) if isinstance(text, str) else ready
 
     def fingerprint(self) -> str:
         """A hash of the content and of how it is read, and by what code."""
-        read = [(files.sha256(file.path), file.member, file.suffix, *how) for file, *how in self._parts()]
-        content = files.digest([read, self.column, self._texts])
+        self._parts = None
+        hashes = {path: files.sha256(path) for path in self._paths()}
+        read = [
+            (part.name, [(hashes[file.path], file.member, file.suffix) for file in part.files])
+            for part in self._found()
+        ]
+        in_memory = hashlib.sha256()
+        for text in self._texts:
+            in_memory.update(json.dumps(text).encode())
+        content = files.digest([read, self._reading(), in_memory.hexdigest()])
         provenance.note("data", self.name, content)
         return files.digest([content, _SOURCE])
 
+    def _paths(self) -> list[Path]:
+        return list(dict.fromkeys(file.path for part in self._found() for file in part.files))
+
+
+def _is_collection(value: object) -> bool:
+    """Iterating over a string gives its letters, and over a table or a dictionary only its keys."""
+    return isinstance(value, Iterable) and not (isinstance(value, str | bytes | Mapping) or hasattr(value, "columns"))
+
+
+def _require_source(source: object) -> None:
+    if not isinstance(source, str | os.PathLike) or (isinstance(source, str) and "\n" in source):
+        raise InputError("A corpus is given by names or paths. For texts in memory, use wp.Corpus.from_texts.")
+    if not str(source).strip():
+        raise InputError("The corpus's name is empty. For the current folder, write '.'.")
+
 
 def _imported(tokenizer: str | Splitter) -> str | Splitter:
+    if tokenizer is None:
+        raise InputError("tokenizer must be 'words', 'whitespace', a function or 'module:function', not None.")
     if not (isinstance(tokenizer, str) and ":" in tokenizer):
         return tokenizer
     try:
@@ -123,27 +177,25 @@ def _imported(tokenizer: str | Splitter) -> str | Splitter:
     return function
 
 
-def _named_files(name: str) -> list[Path]:
-    if name == "sample":
-        return [paths.gensim_data(file) for file in _SAMPLE]
-    if name != "classic":
-        return downloads.fetch(name)
-    chosen, room = [], _CLASSIC_BYTES
-    for book in downloads.fetch("gutenberg")[::13]:  # a stride, to spread the slice over authors
-        if book.stat().st_size <= room:
-            chosen.append(book)
-            room -= book.stat().st_size
-    return chosen
+def _search(source: files.PathLike) -> corpus_files.Search:
+    _require_source(source)
+    search, shown = corpus_files.Search(source), str(source)[:200]
+    if search.left_out and not search.found:
+        raise InputError(f"{shown}: holds no text files; {search.describe_left_out()}")
+    if not search.found:
+        hint = " For texts in memory, use wp.Corpus.from_texts." if shown.count(" ") > 2 else suggestion(shown, NAMES)
+        raise InputError(f"{shown}: no such corpus, and no files there.{hint}")
+    return search
 
 
 def find_files(source: files.PathLike) -> list[Path]:
     """The files that a path, folder or glob stands for, in a fixed order."""
-    path = Path(source).expanduser()
-    matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))
-    found: dict[Path, None] = {}
-    for match in matches:
-        inside = [file for file in match.rglob("*") if file.is_file() and not files.is_hidden(file.relative_to(match))]
-        found |= dict.fromkeys(sorted(inside) if match.is_dir() else [match])
-    if not found:
-        raise InputError(f"{str(source)[:200]}: no such corpus, and no files there.{suggestion(str(source), NAMES)}")
-    return list(found)
+    return _search(source).found
+
+
+def rough_tokens(source: files.PathLike) -> float:
+    """A corpus's size within a factor of two or three, without downloading or reading it."""
+    if isinstance(source, str) and source in NAMES:
+        return named_corpora.CORPORA[source].rough_tokens
+    sizes = (path.stat().st_size * (_COMPRESSION if files.is_compressed(path) else 1) for path in find_files(source))
+    return sum(sizes) / _BYTES_PER_TOKEN

@@ -1,108 +1,122 @@
 """Corpus files, in the formats people have, as a stream of text pieces and boundaries."""
 
-import csv
 import json
 from collections.abc import Iterable, Iterator
-from enum import IntEnum
 from itertools import chain, islice
-from typing import IO
-from xml.etree import ElementTree
+from typing import Any, NamedTuple
 
 import regex
 
 from wordplus.errors import InputError
+from wordplus.static import pieces, table_texts, xml_texts
+from wordplus.static.pieces import Boundary, Line, Piece
 from wordplus.storage.files import File
 
 LAYOUTS = ("auto", "lines", "paragraphs")
-_PIECE_CHARACTERS = 1 << 18
-_MARKUP = regex.compile(r"</?(?:br|dl|poem|ref|span)\b[^<>]*>")  # what WikiExtractor lets through
-_LAST_SPACE = regex.compile(r"(?r)\s")
-_LAST_NON_WORD = regex.compile(r"(?r)[^\p{L}\p{M}\p{N}]")
-_NOT_TEXT = {".pdf", ".doc", ".docx", ".xls", ".xlsx", ".epub", ".odt", ".rtf", ".tar", ".tgz", ".parquet"}
+DEFAULT_COLUMN = "text"
+TABLES = {".csv", ".tsv"}
+JSON = {".jsonl", ".ndjson", ".json"}
+NOT_TEXT = {
+    *(".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".epub", ".odt", ".ods", ".rtf", ".ipynb"),
+    *(".tar", ".tgz", ".7z", ".rar", ".zst", ".parquet"),
+}
+MARKUP = {".html", ".htm", ".xhtml", ".conll", ".conllu", ".vrt", ".tex", ".srt", ".vtt"}
+
+_OPENING_CHARACTERS = 1 << 14
+_LEFT_BY_EXTRACTOR = regex.compile(r"</?(?:br|dl|poem|ref|span)\b[^<>]*>")
+_XML_ROOT = regex.compile(r"(?s)(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE(?:\[.*?\]|[^>\[])*+>\s*)*+<(?:\w+:)?([\w.]+)")
+_SIGNS_OF_MARKUP = {
+    # <s> and </s> mark the sentences of many plain corpora.
+    "HTML or XML": regex.compile(r"(?is)\A<(?:\?xml|!doctype|html)|\A<(?!s>|unk>)[a-z!].*</(?!s>)[a-z][\w:.-]*>"),
+    "CoNLL": regex.compile(r"(?m)^1(?:\t[^\t\n]+){9}\n(?:\d+-\d+\t.*\n)?2(?:\t[^\t\n]+){9}$"),
+    "LaTeX": regex.compile(r"(?m)^\\documentclass\b"),
+    "RTF": regex.compile(r"\A\{\\rtf"),
+    "subtitle": regex.compile(r"(?m)^[\d:]+[,.]\d{3} --> [\d:]+"),
+}
 
 
-class Boundary(IntEnum):
-    """No window crosses a boundary. The values are what the id file stores."""
-
-    PASSAGE = -1
-    DOCUMENT = -2
-
-
-# Text, tokens that the user made, or a boundary; with the line that it came from, for error messages.
-Piece = tuple[int, str | list[str] | Boundary]
+class Reading(NamedTuple):
+    encoding: str = "utf-8"
+    column: str = DEFAULT_COLUMN
+    layout: str = "auto"
+    separator: str | None = None
+    beside_tables: bool = False  # the column and separator may be meant for other files of the corpus
 
 
-def read(file: File, encoding: str, column: str, layout: str) -> Iterator[Piece]:
-    if file.suffix in _NOT_TEXT:
+def read(file: File, how: Reading) -> Iterable[Piece]:
+    if file.suffix in NOT_TEXT or file.suffix == ".zip":
         raise InputError(
             f"{file}: a {file.suffix} file is not plain text. Save or unpack it as text, CSV or JSON Lines."
         )
+    if file.suffix in TABLES:
+        return _table(file, how)
+    if file.suffix in JSON:
+        return pieces.records(json_texts(file, how.encoding, how.column))
+    opening = file.opening(_OPENING_CHARACTERS, how.encoding).lstrip()
+    root = found[1] if (found := _XML_ROOT.match(opening)) else None
+    if root == "mediawiki":
+        return pieces.records(xml_texts.dump_articles(file, how.encoding))
+    if root in {"TEI", "TEI.2", "teiCorpus"}:
+        return xml_texts.read(file, how.encoding)
+    if regex.match(r'\{"[^"\n]+": ?', opening):  # WikiExtractor --json writes files without an ending
+        return pieces.records(json_texts(file, how.encoding, how.column))
+    if opening.startswith("<doc ") and file.suffix not in MARKUP:
+        return extracted_articles(lines(file, how.encoding))
+    if how.layout == "auto":
+        _refuse_markup(file, opening)
+    if _is_table(opening, how):
+        return _table(file, how)
+    return plain_text(lines(file, how.encoding), how.layout)
+
+
+def _refuse_markup(file: File, opening: str) -> None:
+    kinds = [kind for kind, sign in _SIGNS_OF_MARKUP.items() if sign.search(opening)]
+    if kinds or file.suffix in {*MARKUP, ".xml"}:
+        raise InputError(
+            f"{file}: holds {(kinds or [file.suffix])[0]} markup, which would be trained on as words. Save its text "
+            "as plain text, CSV, JSON Lines or TEI. To read it as it stands, give layout='lines'."
+        )
+
+
+def _is_table(opening: str, how: Reading) -> bool:
+    """Whether a file whose ending says nothing is a table: the user says so, or its first line is plainly a header."""
+
+    def names_the_column(line: str) -> bool:
+        return how.column.lower() in [cell.strip(' "').lower() for cell in regex.split(r"[\t,;|]", line)]
+
+    top = opening.split("\n")[:10]
+    if how.column != DEFAULT_COLUMN or how.separator is not None:
+        return not how.beside_tables or any(map(names_the_column, top))
+    has_cells = "\t" in top[0] or bool(regex.fullmatch(r"\S*[,;]\S*", top[0]))
+    return how.layout == "auto" and has_cells and names_the_column(top[0])
+
+
+def _table(file: File, how: Reading) -> Iterator[Piece]:
+    return pieces.records(table_texts.read(file, how.column, how.encoding, separator=how.separator))
+
+
+def lines(file: File, encoding: str = "utf-8") -> Iterator[Line]:
     with file.text(encoding) as stream:
-        if file.suffix in {".csv", ".tsv"}:
-            yield from _records(_csv_texts(file, stream, column))
-            return
-        if file.suffix in {".jsonl", ".ndjson", ".json"}:
-            yield from _records(_json_texts(file, stream, column))
-            return
-        opening = stream.read(4096).lstrip()
-    with file.text(encoding) as stream:
-        if regex.match(r"(<\?xml[^>]*>\s*)?<mediawiki", opening):
-            yield from _records(_dump_articles(file, stream))
-        elif regex.match(r'\{"id": ', opening):  # WikiExtractor --json writes files without an ending
-            yield from _records(_json_texts(file, stream, column))
-        elif opening.startswith("<doc "):
-            yield from _extracted_articles(_lines(file, stream))
-        else:
-            yield from _plain_text(_lines(file, stream), layout)
+        yield from pieces.lines(file, stream)
 
 
-def passages(number: int, text: str) -> Iterator[Piece]:
-    """One document whose every line is a passage."""
-    for line in text.split("\n"):
-        yield number, line
-        yield number, Boundary.PASSAGE
-    yield number, Boundary.DOCUMENT
-
-
-def _records(texts: Iterable[tuple[int, str]]) -> Iterator[Piece]:
-    return chain.from_iterable(passages(number, text) for number, text in texts)
-
-
-def _lines(file: File, stream: IO[str]) -> Iterator[tuple[int, str]]:
-    """Numbered lines. A long one comes in pieces, cut between words, so that memory stays bounded."""
-    number, carried = 1, ""
-    while piece := stream.readline(_PIECE_CHARACTERS):
-        if "\0" in piece:
-            raise InputError(f"{file}, line {number}: holds NUL characters. It is binary, or needs encoding='utf-16'.")
-        piece, carried = carried + piece, ""
-        is_cut_off = len(piece) >= _PIECE_CHARACTERS and not piece.endswith("\n")
-        if is_cut_off and (cut := _LAST_SPACE.search(piece) or _LAST_NON_WORD.search(piece)):
-            piece, carried = piece[: cut.end()], piece[cut.end() :]
-        yield number, piece
-        number += piece.endswith("\n")
-    if carried:
-        yield number, carried
-
-
-def _looks_wrapped(lines: list[str]) -> bool:
+def _looks_wrapped(top: list[str]) -> bool:
     """Hard-wrapped prose has blank lines, and otherwise lines that mostly stop just short of one margin."""
-    inner = [
-        len(line.rstrip()) for line, after in zip(lines, lines[1:], strict=False) if line.strip() and after.strip()
-    ]
-    has_gaps = any(line.strip() and not after.strip() for line, after in zip(lines, lines[1:], strict=False))
+    inner = [len(line.rstrip()) for line, after in zip(top, top[1:], strict=False) if line.strip() and after.strip()]
+    has_gaps = any(line.strip() and not after.strip() for line, after in zip(top, top[1:], strict=False))
     return (
         has_gaps and bool(inner) and max(inner) <= 120 and sum(55 <= width <= 100 for width in inner) > len(inner) / 2
     )
 
 
-def _plain_text(lines: Iterator[tuple[int, str]], layout: str) -> Iterator[Piece]:
-    opening = list(islice(lines, 1))
+def plain_text(numbered: Iterator[Line], layout: str) -> Iterator[Piece]:
+    opening = list(islice(numbered, 1))
     if layout == "auto":
-        while 0 < len(opening) < 2000 and len(opening[-1][1]) < 1000 and (line := next(lines, None)):
+        while 0 < len(opening) < 2000 and len(opening[-1][1]) < 1000 and (line := next(numbered, None)):
             opening.append(line)
         layout = "paragraphs" if _looks_wrapped([text for _, text in opening]) else "lines"
     number = 0
-    for number, text in chain(opening, lines):
+    for number, text in chain(opening, numbered):
         yield number, text
         if layout == "lines" and text.endswith("\n"):
             yield number, Boundary.DOCUMENT
@@ -111,71 +125,44 @@ def _plain_text(lines: Iterator[tuple[int, str]], layout: str) -> Iterator[Piece
     yield number, Boundary.DOCUMENT
 
 
-def _extracted_articles(lines: Iterator[tuple[int, str]]) -> Iterator[Piece]:
+def extracted_articles(numbered: Iterable[Line]) -> Iterator[Piece]:
+    """WikiExtractor's output."""
     number = 0
-    for number, text in lines:
-        if text.startswith(("<doc ", "</doc>")):
-            yield number, Boundary.DOCUMENT
-        elif not text.isspace():
-            yield number, _MARKUP.sub(" ", text) if "<" in text else text
-            if text.endswith("\n"):
-                yield number, Boundary.PASSAGE
+    for number, text in numbered:
+        if text.isspace():
+            continue
+        if "<" in text:
+            if text.startswith(("<doc ", "</doc>")):
+                yield number, Boundary.DOCUMENT
+                continue
+            text = _LEFT_BY_EXTRACTOR.sub(" ", text)
+        yield number, text
+        if text.endswith("\n"):
+            yield number, Boundary.PASSAGE
     yield number, Boundary.DOCUMENT
 
 
-def _json_texts(file: File, stream: IO[str], column: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(stream, 1):
-        if line.isspace():
-            continue
-        try:
-            record = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{file}, line {number}: not one JSON object per line ({error.msg}).") from None
-        if not isinstance(record, dict) or not isinstance(record.get(column, 0), str | None):
-            raise InputError(f"{file}, line {number}: no text under the key {column!r}. Name the key with column=.")
-        yield number, record[column] or ""
+def json_texts(file: File, encoding: str, key: str) -> Iterator[Line]:
+    for number, record in _json_records(file, encoding):
+        if not isinstance(record, dict) or not isinstance(record.get(key, 0), str | None):
+            keys = f" Its keys are: {', '.join(islice(record, 20))}." if isinstance(record, dict) else ""
+            raise InputError(f"{file}, line {number}: no text under the key {key!r}.{keys} Name the key with column=.")
+        yield number, record[key] or ""
 
 
-def _csv_texts(file: File, stream: IO[str], column: str) -> Iterator[tuple[int, str]]:
-    csv.field_size_limit(2**31 - 1)
-    for skipped, line in enumerate(islice(stream, 10), 1):  # noqa: B007 (the count is used below)
-        headers = {
-            mark: [name.strip().lower() for name in next(csv.reader([line], delimiter=mark), [])] for mark in ",;\t"
-        }
-        fitting = [mark for mark, names in headers.items() if column.lower() in names]
-        if fitting:
-            break
-    else:
-        raise InputError(f"{file}, line 1: no column is named {column!r}. Name the text column with column=.")
-    delimiter = max(fitting, key=lambda mark: len(headers[mark]))
-    position, width = headers[delimiter].index(column.lower()), len(headers[delimiter])
-    reader = csv.reader(stream, delimiter=delimiter, quotechar=None if delimiter == "\t" else '"', strict=True)
-    number = skipped + 1
-    try:
-        for row in reader:
-            if not "".join(row).strip():
-                row = []
-            elif width == 1:
-                row = [delimiter.join(row)]
-            if any(row) and (len(row) <= position or any(row[width:])):
-                raise csv.Error(f"{len(row)} fields under {width} column names")
-            if any(row):
-                yield number, row[position]
-            number = skipped + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{file}, line {number}: a quote or separator is out of place ({error}).") from None
-
-
-def _dump_articles(file: File, stream: IO[str]) -> Iterator[tuple[int, str]]:
-    from gensim.corpora.wikicorpus import filter_wiki
-
-    events = ElementTree.iterparse(stream, events=("start", "end"))
-    try:
-        _, root = next(events)
-        for event, page in events:
-            if event == "end" and page.tag.rpartition("}")[2] == "page":
-                if page.findtext("{*}ns", "0") == "0" and page.find("{*}redirect") is None:
-                    yield 0, filter_wiki(page.findtext("{*}revision/{*}text") or "")
-                root.clear()
-    except ElementTree.ParseError as error:
-        raise InputError(f"{file}, line {error.position[0]}: the XML is damaged or cut short ({error}).") from None
+def _json_records(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
+    """An object on each line; or else one value, an object or a list of them, that fills the file."""
+    with file.text(encoding) as stream:
+        for number, line in enumerate(stream, 1):
+            if line.isspace():
+                continue
+            spans_lines = len(line) < 100 and line.strip() in {"{", "[", "[{"}
+            try:
+                value = json.loads(line + stream.read() if spans_lines or line.startswith("[{") else line)
+            except json.JSONDecodeError as error:
+                at = number + (error.lineno - 1 if spans_lines else 0)
+                raise InputError(f"{file}, line {at}: not one JSON object per line ({error.msg}).") from None
+            except RecursionError:
+                raise InputError(f"{file}, line {number}: the JSON is nested too deeply.") from None
+            for record in value if isinstance(value, list) else [value]:
+                yield number, record

@@ -8,7 +8,7 @@ from wordplus.static.corpus import Corpus
 from wordplus.static.model import BUNDLED, Model, load_model
 from wordplus.static.training import train_cached
 
-_READING = ("max_tokens", "shuffle", "tokenizer", "lowercase", "encoding", "column", "layout")
+_READING = ("max_tokens", "shuffle", "tokenizer", "lowercase", "encoding", "column", "separator", "layout")
 
 
 def open_models(

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordplus.errors import InputError
-from wordplus.static.documents import Boundary, Piece
+from wordplus.static.pieces import Boundary, Piece
 from wordplus.static.tokens import Tokenizer
 from wordplus.storage import cache, files, progress
 
@@ -136,7 +136,7 @@ def _tokenised(corpus: Text, words: list[str]) -> Iterator[Ids]:
                 elif isinstance(piece, Boundary):
                     pending += boundaries[piece]
                 else:
-                    pending += vocabulary.pack(tokenizer.normalise(token) for token in piece if token.strip())
+                    pending += vocabulary.pack(tokenizer.normalise_all(piece))
             except OverflowError:
                 raise InputError(
                     f"{name}, line {line}: a token is over the limit of {MAX_TOKEN_CHARACTERS:,} characters. "

@@ -14,21 +14,37 @@ Splitter = Callable[[str], Iterable[str]]
 # Python's own \w stops at combining marks, which would cut Hindi or Thai words to pieces.
 WORD = regex.compile(r"[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|[\u200c\u200d](?=\p{L}))*")
 _BUILT_IN: dict[str, Splitter] = {"words": WORD.findall, "whitespace": str.split}
-_INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}+")
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Surrogate}]")
+_UNSPACED_SCRIPT = r"[\p{Line_Break=Complex_Context}\p{Han}\p{Hiragana}\p{Katakana}]"
+_MEANINGFUL = regex.compile(
+    # A joiner changes the shape of Persian and Indic letters, and of emoji.
+    r"(?<=\S)[\u200c\u200d](?![\p{Latin}\p{Greek}\p{Cyrillic}])[\p{L}\p{Extended_Pictographic}]"
+    # A zero-width space is what parts words in Thai or Khmer.
+    rf"|(?<={_UNSPACED_SCRIPT})\u200b|\u200b{_UNSPACED_SCRIPT}"
+)
 
 
 def fold(word: str) -> str:
     """The spelling that a word shares with its variants in letter case, composition and invisible characters."""
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", _lower(_INVISIBLE.sub("", word)))
+    return word.lower() if word.isascii() else _lower(unicodedata.normalize("NFC", _INVISIBLE.sub("", word)))
 
 
 def _lower(word: str) -> str:
-    return word.lower().replace("i\u0307", "i")  # Python lowers İ to an i with a second dot
+    return unicodedata.normalize("NFC", word.lower().replace("i\u0307", "i"))  # Python gives İ a second dot
+
+
+def _as_seen(text: str) -> str:
+    """Composed (NFC), and without the invisible characters that make no difference to a reader."""
+    if text.isascii():
+        return text
+    if _INVISIBLE.search(text):
+        text = _INVISIBLE.sub(lambda found: found[0] if _MEANINGFUL.match(found.string, found.start()) else "", text)
+    return unicodedata.normalize("NFC", text)
 
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """Composes accents (NFC), splits, and lower-cases unless told not to.
+    """Drops invisible characters, composes accents (NFC), splits, and lower-cases unless told not to.
 
     `split` is "words" (runs of letters, marks and digits), "whitespace", or any function.
     It is None for a model whose own function was not given back when it was loaded.
@@ -42,22 +58,39 @@ class Tokenizer:
             object.__setattr__(self, "split", "whitespace")
         if self.split is not None and not callable(self.split):
             require_choice("tokenizer", self.split, _BUILT_IN)
+        if self.lowercase not in (True, False, None):
+            raise InputError(f"lowercase must be True or False, not {self.lowercase!r}.")
 
     @property
     def is_built_in(self) -> bool:
         return isinstance(self.split, str)
 
     def normalise(self, token: str) -> str:
-        return unicodedata.normalize("NFC", token.lower() if self.lowercase else token)
+        return _lower(_as_seen(token)) if self.lowercase else _as_seen(token)
+
+    def normalise_all(self, tokens: Iterable[str]) -> list[str]:
+        """Tokens that were split elsewhere, without the blank ones."""
+        return [token for token in map(self.normalise, tokens) if token.strip()]
 
     def __call__(self, text: str) -> list[str]:
+        if not isinstance(text, str):
+            raise InputError(f"A tokeniser takes one string, not {text!r:.40}.")
+        if isinstance(self.split, str):
+            tokens = _BUILT_IN[self.split](_as_seen(text))
+            return list(map(_lower, tokens) if self.lowercase else tokens)
         if self.split is None:
             raise InputError(
                 "This model was trained with a tokeniser of your own, which a model file cannot hold. "
                 "Pass it again: wp.load_model(path, tokenizer=...)."
             )
-        split = _BUILT_IN[self.split] if isinstance(self.split, str) else self.split
-        return [self.normalise(token) for token in split(unicodedata.normalize("NFC", text)) if token.strip()]
+        return self.normalise_all(_checked(self.split(_as_seen(text))))
 
     def describe(self) -> dict[str, Any]:
         return {"split": self.split if self.is_built_in else None, "lowercase": self.lowercase}
+
+
+def _checked(result: object) -> list[str]:
+    tokens = list(result) if isinstance(result, Iterable) and not isinstance(result, str) else None
+    if tokens is None or not all(isinstance(token, str) for token in tokens):
+        raise InputError(f"A tokeniser must return a list of strings, as str.split does. Yours gave {result!r:.60}.")
+    return tokens

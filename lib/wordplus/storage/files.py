@@ -12,10 +12,11 @@ import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
 from wordplus.errors import InputError
@@ -32,6 +33,7 @@ class File:
 
     path: Path
     member: str | None = None
+    archive: zipfile.ZipFile | None = field(default=None, compare=False, repr=False)  # when it is open already
 
     def __str__(self) -> str:
         return f"{self.path}:{self.member}" if self.member else str(self.path)
@@ -42,21 +44,26 @@ class File:
         name = PurePosixPath((self.member or self.path.name).lower())
         return PurePosixPath(name.stem).suffix if name.suffix in _DECOMPRESSORS else name.suffix
 
+    def _open(self) -> IO[bytes]:
+        if not self.member:
+            return self.path.open("rb")
+        try:
+            return (self.archive or zipfile.ZipFile(self.path)).open(self.member)
+        except RuntimeError as error:  # a password, or a compression that Python lacks
+            raise InputError(f"{self}: cannot be unpacked ({error}). Unzip it first.") from None
+
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         decompress = _DECOMPRESSORS.get(PurePosixPath((self.member or self.path.name).lower()).suffix)
         try:
-            with zipfile.ZipFile(self.path).open(self.member) if self.member else self.path.open("rb") as stream:
+            with self._open() as stream:
                 yield decompress(stream) if decompress else stream
         except _DAMAGE as error:
             raise InputError(f"{self}: cannot be read, or is damaged or cut short ({error}).") from error
 
     @contextmanager
     def text(self, encoding: str = "utf-8", newline: str | None = None) -> Iterator[IO[str]]:
-        try:
-            codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-        except LookupError:
-            raise InputError(f"Unknown encoding {encoding!r}.") from None
+        codec = _codec(encoding)
         try:
             with self.binary() as stream:
                 yield io.TextIOWrapper(stream, encoding=codec, newline=newline)
@@ -65,6 +72,13 @@ class File:
                 f"{self}, line {self._first_undecodable_line(codec)}: not {encoding} text. Name the file's "
                 "encoding, as in encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
             ) from None
+
+    def opening(self, characters: int, encoding: str = "utf-8") -> str:
+        """The start of the text, to tell its format by. Bytes that cannot be decoded are left for the reader."""
+        with self.text(encoding) as stream:
+            assert isinstance(stream, io.TextIOWrapper)
+            stream.reconfigure(errors="replace")
+            return stream.read(characters)
 
     def _first_undecodable_line(self, codec: str) -> int:
         decoder, number = codecs.getincrementaldecoder(codec)(), 1
@@ -77,6 +91,14 @@ class File:
         return number
 
 
+def _codec(encoding: str) -> str:
+    try:
+        "a".encode(encoding)  # unlike a look-up, this also refuses codecs that are not for text
+    except LookupError:
+        raise InputError(f"Unknown encoding {encoding!r}.") from None
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
 def existing(path: PathLike) -> Path:
     found = Path(path).expanduser()
     if not found.exists():
@@ -84,7 +106,7 @@ def existing(path: PathLike) -> Path:
     return found
 
 
-def is_hidden(relative: PurePosixPath | Path) -> bool:
+def is_hidden(relative: PurePath) -> bool:
     """What operating systems and editors leave beside a user's files."""
     litter = {"__MACOSX", "Thumbs.db", "desktop.ini"}
     return any(part in litter or (part.startswith(".") and part != "..") for part in relative.parts)
@@ -97,6 +119,20 @@ def members(path: Path) -> list[File]:
     with File(path).binary() as stream:
         names = sorted(zipfile.ZipFile(stream).namelist())
     return [File(path, name) for name in names if not name.endswith("/") and not is_hidden(PurePosixPath(name))]
+
+
+def in_turn(found: Iterable[File]) -> Iterator[File]:
+    """Files to be read one after another. An archive stays open meanwhile, since opening it reads its whole index."""
+    for (path, is_archive), group in groupby(found, lambda file: (file.path, file.member is not None)):
+        if is_archive:
+            with zipfile.ZipFile(path) as archive:
+                yield from (File(path, file.member, archive) for file in group)
+        else:
+            yield from group
+
+
+def is_compressed(path: Path) -> bool:
+    return path.suffix.lower() in {*_DECOMPRESSORS, ".zip"}
 
 
 def single_file(path: PathLike) -> File:
