@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 from wordplus.errors import InputError, require_choice, suggestion
 from wordplus.static import corpus_files, documents, named_corpora, pieces, token_ids
 from wordplus.static.tokens import Splitter, Tokenizer
-from wordplus.storage import files, provenance, source_code, tables
+from wordplus.storage import files, machine, provenance, source_code, table_cells
 
 NAMES = tuple(named_corpora.CORPORA)
-_SOURCE = [source_code.of_module(__file__, "regex", "gensim"), source_code.of_module(tables.__file__)]
+_SOURCE = [source_code.of_module(__file__, "regex", "gensim"), source_code.of_module(table_cells.__file__)]
 _BYTES_PER_TOKEN = 6
 _COMPRESSION = 3
 
@@ -137,7 +137,7 @@ class Corpus:
     def fingerprint(self) -> str:
         """A hash of the content and of how it is read, and by what code."""
         self._parts = None
-        hashes = {path: files.sha256(path) for path in self._paths()}
+        hashes = files.sha256_of_each(self._paths(), machine.threads())
         read = [
             (part.name, [(hashes[file.path], file.member, file.suffix) for file in part.files])
             for part in self._found()
@@ -148,6 +148,12 @@ class Corpus:
         content = files.digest([read, self._reading(), in_memory.hexdigest()])
         provenance.note("data", self.name, content)
         return files.digest([content, _SOURCE])
+
+    def bytes_to_split(self) -> int:
+        """Roughly; and none if some texts came as tokens."""
+        if not all(isinstance(text, str) for text in self._texts):
+            return 0
+        return sum(map(len, self._texts)) + sum(map(_rough_bytes, self._paths()))
 
     def _paths(self) -> list[Path]:
         return list(dict.fromkeys(file.path for part in self._found() for file in part.files))
@@ -197,5 +203,8 @@ def rough_tokens(source: files.PathLike) -> float:
     """A corpus's size within a factor of two or three, without downloading or reading it."""
     if isinstance(source, str) and source in NAMES:
         return named_corpora.CORPORA[source].rough_tokens
-    sizes = (path.stat().st_size * (_COMPRESSION if files.is_compressed(path) else 1) for path in find_files(source))
-    return sum(sizes) / _BYTES_PER_TOKEN
+    return sum(map(_rough_bytes, find_files(source))) / _BYTES_PER_TOKEN
+
+
+def _rough_bytes(path: Path) -> int:
+    return path.stat().st_size * (_COMPRESSION if files.is_compressed(path) else 1)

@@ -1,13 +1,15 @@
 """A corpus tokenised once, into a file of word ids that every later pass maps from disk."""
 
 import hashlib
+import json
 import uuid
 import weakref
 from array import array
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +17,14 @@ from numpy.typing import NDArray
 from wordplus.errors import InputError
 from wordplus.static.pieces import Boundary, Piece
 from wordplus.static.tokens import Tokenizer
-from wordplus.storage import cache, files, progress
+from wordplus.storage import cache, files, machine, progress, source_code
 
 Ids = NDArray[np.int32]
+Item = TypeVar("Item")
 
 MAX_TOKEN_CHARACTERS = 10_000
+COMPILED_FROM_BYTES = 1 << 20  # less text is done before compiled code has loaded
+_SCANNER_SOURCE = source_code.of_module(str(Path(__file__).with_name("scanning.py")))
 _BLOCK = 1 << 20
 _MAX_REMEMBERED = 1_500_000
 
@@ -34,6 +39,8 @@ class Text(Protocol):
     def streams(self) -> Iterator[tuple[str, Iterable[Piece]]]: ...
 
     def fingerprint(self) -> str: ...
+
+    def bytes_to_split(self) -> int: ...
 
 
 class TokenIds:
@@ -79,7 +86,7 @@ class TokenIds:
 def encode(corpus: Text) -> TokenIds:
     """The corpus as ids, from the cache when the same content was read the same way before."""
     reusable = corpus.tokenizer.is_built_in  # nothing tells when a user's function has changed
-    key = [corpus.fingerprint(), corpus.tokenizer.describe(), None if reusable else uuid.uuid4().hex]
+    key = [corpus.fingerprint(), _SCANNER_SOURCE, corpus.tokenizer.describe(), None if reusable else uuid.uuid4().hex]
     budget = corpus.max_tokens if corpus.shuffle is None else None
     words: list[str] = []
     folder = cache.folder("tokens", [key, budget], lambda out: _write(out, _tokenised(corpus, words), words, budget))
@@ -115,7 +122,58 @@ class _Memo(dict[str, bytes]):
 
 def _tokenised(corpus: Text, words: list[str]) -> Iterator[Ids]:
     """Blocks of ids. New words are appended to `words` as they are met."""
+    if not corpus.tokenizer.is_built_in or corpus.bytes_to_split() < COMPILED_FROM_BYTES:
+        return _in_python(corpus, words)
+    from wordplus.static import scanning
 
+    texts = _encoded(corpus, scanning.BOUNDARY_BYTES)
+    scan, threads = scanning.Scanner(corpus.tokenizer, words), machine.threads()
+    # Reading, scanning and writing each take the blocks in order, so the ids do not depend on the threads.
+    blocks = map(scan, _ahead(texts) if threads > 1 else texts)
+    return _ahead(blocks) if threads > 2 else blocks
+
+
+def _ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The items, each made in another thread while the one before it is in use."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
+
+
+def _too_long(name: str, line: int) -> InputError:
+    return InputError(
+        f"{name}{f', line {line}' if line else ''}: a token is over the limit of {MAX_TOKEN_CHARACTERS:,} characters. "
+        "Text without spaces needs a tokeniser of your own."
+    )
+
+
+def _has_long_token(text: str, tokenizer: Tokenizer) -> bool:
+    half = MAX_TOKEN_CHARACTERS // 2  # a token over the limit covers a whole stretch of this length
+    has_spaces = all(" " in text[at : at + half] for at in range(0, len(text) - half, half))
+    return not has_spaces and any(len(token) > MAX_TOKEN_CHARACTERS for token in tokenizer(text))
+
+
+def _encoded(corpus: Text, boundaries: dict[Boundary, bytes]) -> Iterator[bytes]:
+    pending = bytearray()
+    for name, pieces in corpus.streams():
+        for line, piece in pieces:
+            if isinstance(piece, str):
+                if len(piece) > MAX_TOKEN_CHARACTERS and _has_long_token(piece, corpus.tokenizer):
+                    raise _too_long(name, line)
+                pending += piece.encode("utf-8", "surrogatepass")
+                pending += b" "
+            else:
+                assert isinstance(piece, Boundary)
+                pending += boundaries[piece]
+            if len(pending) >= _BLOCK:
+                yield bytes(pending)
+                pending.clear()
+    yield bytes(pending)
+
+
+def _in_python(corpus: Text, words: list[str]) -> Iterator[Ids]:
     def enrol(word: str) -> bytes:
         if len(word) > MAX_TOKEN_CHARACTERS:
             raise OverflowError
@@ -138,10 +196,7 @@ def _tokenised(corpus: Text, words: list[str]) -> Iterator[Ids]:
                 else:
                     pending += vocabulary.pack(tokenizer.normalise_all(piece))
             except OverflowError:
-                raise InputError(
-                    f"{name}, line {line}: a token is over the limit of {MAX_TOKEN_CHARACTERS:,} characters. "
-                    "Text without spaces needs a tokeniser of your own."
-                ) from None
+                raise _too_long(name, line) from None
             if len(pending) >= _BLOCK:
                 yield np.frombuffer(pending, np.int32)
                 pending = bytearray()
@@ -152,37 +207,41 @@ def _tokenised(corpus: Text, words: list[str]) -> Iterator[Ids]:
 
 def _shuffled(whole: TokenIds, seed: int) -> Iterator[Ids]:
     ends = [np.flatnonzero(block == Boundary.DOCUMENT) + i * _BLOCK + 1 for i, block in enumerate(whole.blocks())]
-    edges = np.concatenate([[0], *ends]).tolist()
-    pending: list[Ids] = []
-    size = 0
-    # RandomState's stream is frozen, so a sample stays the same under any NumPy.
-    for document in np.random.RandomState(seed).permutation(len(edges) - 1):
-        for block in whole.blocks(edges[document], edges[document + 1]):
-            pending.append(block.copy())
-            size += len(block)
-            if size >= _BLOCK:
-                yield np.concatenate(pending)
-                pending, size = [], 0
-    yield np.concatenate([*pending, np.empty(0, np.int32)])
+    edges, pending = 4 * np.concatenate([[0], *ends]), bytearray()
+    with (whole.folder / "ids").open("rb") as stream:
+        # RandomState's stream is frozen, so a sample stays the same under any NumPy.
+        for document in np.random.RandomState(seed).permutation(len(edges) - 1):
+            start, stop = edges[document : document + 2].tolist()
+            stream.seek(start)
+            for at in range(start, stop, _BLOCK):
+                pending += stream.read(min(_BLOCK, stop - at))
+                if len(pending) >= _BLOCK:
+                    yield np.frombuffer(pending, np.int32)
+                    pending = bytearray()
+    yield np.frombuffer(pending, np.int32)
 
 
 def _write(folder: Path, blocks: Iterable[Ids], words: list[str], budget: int | None) -> None:
-    counts: NDArray[Any] = np.zeros(0, np.int64)
+    counts: NDArray[Any] = np.zeros(0, np.int64)  # the boundaries come first
     tokens, content = 0, hashlib.sha256()
     with (folder / "ids").open("wb") as stream, progress.bar("tokenising", budget, " tokens") as bar:
         for block in blocks:
-            positions = np.flatnonzero(block >= 0)[: None if budget is None else budget - tokens]
-            tokens += len(positions)
-            kept = block[: positions[-1] + 1] if tokens == budget else block
-            stream.write(kept.data)
-            content.update(kept.data)
-            seen = np.bincount(block[positions], minlength=len(counts))
-            seen[: len(counts)] += counts
-            counts = seen
-            bar.update(len(positions))
+            added = int(np.count_nonzero(block >= 0))
+            if budget is not None and added >= budget - tokens:
+                added = budget - tokens
+                block = block[: np.flatnonzero(block >= 0)[added - 1] + 1]
+            stream.write(block.data)
+            content.update(block.data)
+            shifted = np.add(block, len(Boundary), dtype=np.intp)
+            if (missing := int(shifted.max(initial=0)) + 1 - len(counts)) > 0:
+                counts = np.pad(counts, (0, missing))
+            np.add.at(counts, shifted, 1)
+            tokens += added
+            bar.update(added)
             if tokens == budget:
                 break
+    counts = counts[len(Boundary) :]
     words = words[: len(counts)]
     np.save(folder / "counts.npy", counts)
-    files.write_json(folder / "words.json", words)
+    (folder / "words.json").write_text(json.dumps(words), "ascii")  # indenting it would take far longer
     files.write_json(folder / "summary.json", {"tokens": tokens, "digest": files.digest([content.hexdigest(), words])})

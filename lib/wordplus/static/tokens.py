@@ -18,7 +18,7 @@ _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Surrogate}]")
 _UNSPACED_SCRIPT = r"[\p{Line_Break=Complex_Context}\p{Han}\p{Hiragana}\p{Katakana}]"
 _MEANINGFUL = regex.compile(
     # A joiner changes the shape of Persian and Indic letters, and of emoji.
-    r"(?<=\S)[\u200c\u200d](?![\p{Latin}\p{Greek}\p{Cyrillic}])[\p{L}\p{Extended_Pictographic}]"
+    r"(?<=[^\s\x1c-\x1f])[\u200c\u200d](?![\p{Latin}\p{Greek}\p{Cyrillic}])[\p{L}\p{Extended_Pictographic}]"
     # A zero-width space is what parts words in Thai or Khmer.
     rf"|(?<={_UNSPACED_SCRIPT})\u200b|\u200b{_UNSPACED_SCRIPT}"
 )
@@ -84,6 +84,17 @@ class Tokenizer:
                 "Pass it again: wp.load_model(path, tokenizer=...)."
             )
         return self.normalise_all(_checked(self.split(_as_seen(text))))
+
+    def split_lines(self, text: str) -> tuple[list[str], list[int]]:
+        """A built-in tokeniser on many short lines at once: all their tokens, and the count up to each line's end."""
+        split, tokens, ends = _BUILT_IN[str(self.split)], list[str](), []
+        for line in _as_seen(text).split("\n")[:-1]:
+            if line.isalnum():
+                tokens.append(line)
+            else:
+                tokens += split(line)
+            ends.append(len(tokens))
+        return _lower(" ".join(tokens)).split() if self.lowercase else tokens, ends
 
     def describe(self) -> dict[str, Any]:
         return {"split": self.split if self.is_built_in else None, "lowercase": self.lowercase}

@@ -13,6 +13,7 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -145,6 +146,18 @@ def single_file(path: PathLike) -> File:
 def sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def sha256_of_each(paths: list[Path], threads: int) -> dict[Path, str]:
+    def of_share(share: list[Path]) -> dict[Path, str]:
+        try:
+            return {path: sha256(path) for path in share}
+        except OSError as error:
+            raise InputError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+
+    with ThreadPoolExecutor(threads) as pool:
+        shares = pool.map(of_share, [paths[first::threads] for first in range(threads)])
+        return {path: hashed for share in shares for path, hashed in share.items()}
 
 
 def digest(value: object) -> str:
