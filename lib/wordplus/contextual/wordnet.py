@@ -4,7 +4,8 @@ import warnings
 from functools import cache
 from typing import Any
 
-from wordplus.storage import downloads
+from wordplus.errors import UnavailableError
+from wordplus.storage import downloads, provenance
 
 
 @cache
@@ -14,8 +15,14 @@ def _reader() -> Any:
 
     (folder,) = downloads.fetch("wordnet")
     nltk.data.path.insert(0, str(folder))
-    with warnings.catch_warnings(action="ignore"):  # about the multilingual add-on, which is not used
-        wordnet.ensure_loaded()
+    # The warnings are NLTK's reasons for refusing a folder, and a remark on the multilingual add-on, which is not used.
+    with warnings.catch_warnings(record=True, action="always") as remarks:
+        try:
+            wordnet.ensure_loaded()
+        except (LookupError, OSError) as error:
+            provenance.lacks_path(folder)
+            reason = next((remark.message for remark in remarks if remark.category is RuntimeWarning), error)
+            raise UnavailableError(f"NLTK cannot read WordNet in {folder}. {reason}") from error
     return wordnet
 
 

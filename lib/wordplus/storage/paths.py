@@ -1,6 +1,8 @@
 """Where things live, in a checkout and in an installed wheel alike."""
 
 import os
+import sys
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -31,3 +33,22 @@ def gensim_data(name: str) -> Path:
     spec = find_spec("gensim")
     assert spec is not None and spec.origin is not None
     return Path(spec.origin).parent / "test" / "test_data" / name
+
+
+def _can_write_in(folder: Path) -> bool:
+    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
+def ensure_numba_cache() -> None:
+    """numba keeps compiled code beside the source or in the user's cache, and fails if it can write to neither."""
+    beside_source = (module.parent / "__pycache__" for module in _PACKAGE.glob("*/__init__.py"))
+    if os.environ.get("NUMBA_CACHE_DIR") or all(map(_can_write_in, beside_source)):
+        return
+    with suppress(RuntimeError):  # raised for an account that has no home folder
+        if _can_write_in(platformdirs.user_cache_path("numba", appauthor=False)):
+            return
+    with suppress(RuntimeError):
+        os.environ["NUMBA_CACHE_DIR"] = str(home() / "cache" / "numba")
+    if "numba" in sys.modules:
+        sys.modules["numba"].config.reload_config()
