@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import wordplus as wp
-from wordplus.storage import downloads, paths
+from wordplus.storage import downloads, paths, sources
 
 USERS_DOWNLOADS = paths.raw()
 
@@ -46,6 +46,8 @@ def needs():
             if name == "wordnet":
                 place = paths.raw("nltk_data", "corpora", "wordnet")
                 present = place.is_dir() or zipfile.is_zipfile(place.with_suffix(".zip"))
+            elif name in sources.selections():
+                present = paths.raw(name).is_dir()
             else:
                 present = all(paths.raw(source.path).exists() for source in downloads.catalogue()[name])
             if not present:

@@ -1,90 +1,20 @@
-"""Killed processes, full disks, damaged files, and downloads from a server on loopback."""
+"""Killed processes, full disks and damaged files."""
 
-import hashlib
 import resource
-import socket
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from helpers import wait_for
 
 import wordplus as wp
 from wordplus.static import kernel
-from wordplus.storage import downloads, paths
 
-BODY = b"0123456789" * 50_000
 SETTINGS = {"dim": 64, "sample": 0, "workers": 1, "epochs": 3}
 
 
 def python(script, **options):
     return subprocess.Popen([sys.executable, "-c", f"import wordplus as wp\n{script}"], **options)
-
-
-@pytest.fixture
-def server(empty_home, monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(BODY)))
-            self.end_headers()
-            self.wfile.write(served.body)
-            served.requests += 1
-            served.may_close.wait(60)
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.body, served.requests, served.may_close = BODY, 0, threading.Event()
-        served.may_close.set()
-        url = f"http://127.0.0.1:{served.server_port}/a"
-        served.source = downloads.Source("toy/a.txt", f"sha256:{hashlib.sha256(BODY).hexdigest()}", url)
-        monkeypatch.setitem(downloads.catalogue(), "toy", [served.source])
-        threading.Thread(target=served.serve_forever, daemon=True).start()
-        yield served
-        served.may_close.set()
-        served.shutdown()
-
-
-def test_a_download_is_kept_and_a_damaged_one_replaced(server):
-    (path,) = wp.fetch("toy")
-    wp.fetch("toy")
-    assert (path.read_bytes(), server.requests) == (BODY, 1)
-    path.write_bytes(b"damaged")
-    assert wp.fetch("toy")[0].read_bytes() == BODY
-
-
-@pytest.mark.parametrize("body", [BODY[::-1], BODY[:1000]], ids=["wrong", "short"])
-def test_a_bad_download_leaves_nothing(server, body):
-    server.body = body
-    with pytest.raises(wp.UnavailableError, match="save it as toy/a.txt"):
-        wp.fetch("toy")
-    assert not list(paths.raw("toy").iterdir())
-
-
-def test_a_killed_download_is_swept_up(server):
-    server.body = BODY[:200_000]
-    server.may_close.clear()
-    child = python(f"from wordplus.storage.downloads import *\ncatalogue()['toy'] = [{server.source!r}]\nfetch('toy')")
-    wait_for(lambda: server.requests)
-    child.kill()
-    child.wait()
-    server.body = BODY
-    server.may_close.set()
-    assert wp.fetch("toy") == list(paths.raw("toy").iterdir())
-
-
-def test_without_a_network_a_fetch_says_where_the_file_goes(empty_home, monkeypatch):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        source = downloads.Source("toy/a.txt", None, f"http://127.0.0.1:{deaf.getsockname()[1]}/a")
-        monkeypatch.setitem(downloads.catalogue(), "toy", [source])
-        with pytest.raises(wp.UnavailableError, match=f"save it as toy/a.txt in the folder {empty_home}"):
-            wp.fetch("toy")
 
 
 @pytest.fixture

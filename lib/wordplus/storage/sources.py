@@ -45,7 +45,7 @@ class Selection(NamedTuple):
     commit: str
     folder: str  # in the repository; what it holds goes to raw/NAME
     pattern: str  # below the folder; a wildcard stays within one part of a path
-    without: str  # the name of a file to leave out, if any
+    without: str  # a file below the folder to leave out, if any
     files: int
     digest: str  # by `digest_of`
 
