@@ -1,11 +1,10 @@
 """Text to word ids in compiled code.
 
 A built-in token never spans a space or, for "words", ASCII punctuation. So the kernel cuts the bytes there, and finds
-each string in a hash table. Only a string that is new goes to the tokeniser, which alone knows the rule.
+each string in a hash table. Only a string that is new is tokenised, in Python.
 """
 
 from array import array
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -46,7 +45,7 @@ def _number_strings(text: Array, eights: Array, cuts: Array, table: Array, count
     written = spelt = taken = start = 0
     for stop in cuts:
         if stop > start:
-            parent, slot = _NO_BYTES_BEFORE, 0
+            parent, slot = np.int64(_NO_BYTES_BEFORE), np.int64(0)
             for at in range(start, stop, 8):
                 # Bytes past the string's end become 0xFF, which no string holds.
                 eight = eights[at] | (~np.uint64(0xFF) << np.uint64(8 * (min(stop - at, 8) - 1)))
@@ -121,9 +120,11 @@ class Scanner:
         return ids
 
     def _learn(self, strings: bytes) -> None:
-        tokens, ends = self.tokenizer.split_lines(strings.decode(errors="surrogatepass"))
-        vocabulary, before = self.vocabulary, len(self.ids)
-        self.edges.fromlist([before + end for end in ends])
-        self.ids.fromlist([vocabulary.setdefault(token, len(vocabulary)) for token in tokens])
-        newest_first = list(islice(reversed(vocabulary), len(vocabulary) - len(self.words)))
-        self.words += reversed(newest_first)
+        vocabulary, ids, lowercase = self.vocabulary, self.ids, self.tokenizer.lowercase
+        for string in strings.decode(errors="surrogatepass").split("\n")[:-1]:
+            is_plain = string.isascii() and string.isalnum()
+            for word in [string.lower() if lowercase else string] if is_plain else self.tokenizer(string):
+                ids.append(number := vocabulary.setdefault(word, len(vocabulary)))
+                if number == len(self.words):
+                    self.words.append(word)
+            self.edges.append(len(ids))

@@ -234,13 +234,13 @@ def _write(folder: Path, blocks: Iterable[Ids], words: list[str], budget: int | 
             content.update(block.data)
             shifted = np.add(block, len(Boundary), dtype=np.intp)
             if (missing := int(shifted.max(initial=0)) + 1 - len(counts)) > 0:
-                counts = np.pad(counts, (0, missing))
+                counts = np.pad(counts, (0, missing + len(counts)))  # room to spare, so as to copy seldom
             np.add.at(counts, shifted, 1)
             tokens += added
             bar.update(added)
             if tokens == budget:
                 break
-    counts = counts[len(Boundary) :]
+    counts = np.trim_zeros(counts[len(Boundary) :], "b")
     words = words[: len(counts)]
     np.save(folder / "counts.npy", counts)
     (folder / "words.json").write_text(json.dumps(words), "ascii")  # indenting it would take far longer

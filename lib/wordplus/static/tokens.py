@@ -76,7 +76,10 @@ class Tokenizer:
         if not isinstance(text, str):
             raise InputError(f"A tokeniser takes one string, not {text!r:.40}.")
         if isinstance(self.split, str):
-            tokens = _BUILT_IN[self.split](_as_seen(text))
+            text = _as_seen(text)
+            if text.isalnum():  # one plain word, which is most of what a corpus asks about
+                return [_lower(text) if self.lowercase else text]
+            tokens = _BUILT_IN[self.split](text)
             return list(map(_lower, tokens) if self.lowercase else tokens)
         if self.split is None:
             raise InputError(
@@ -84,17 +87,6 @@ class Tokenizer:
                 "Pass it again: wp.load_model(path, tokenizer=...)."
             )
         return self.normalise_all(_checked(self.split(_as_seen(text))))
-
-    def split_lines(self, text: str) -> tuple[list[str], list[int]]:
-        """A built-in tokeniser on many short lines at once: all their tokens, and the count up to each line's end."""
-        split, tokens, ends = _BUILT_IN[str(self.split)], list[str](), []
-        for line in _as_seen(text).split("\n")[:-1]:
-            if line.isalnum():
-                tokens.append(line)
-            else:
-                tokens += split(line)
-            ends.append(len(tokens))
-        return _lower(" ".join(tokens)).split() if self.lowercase else tokens, ends
 
     def describe(self) -> dict[str, Any]:
         return {"split": self.split if self.is_built_in else None, "lowercase": self.lowercase}
