@@ -49,7 +49,7 @@ FORMS = {
     "indented.json": json.dumps([{"text": line} for line in TEXT.splitlines()], indent=2),
     "object.json": json.dumps({"id": 1, "text": TEXT}, indent=2),
     "records.txt": "".join(json.dumps({"text": line}) + "\n" for line in TEXT.splitlines()),
-    "table.txt": "id\ttext\tlabel\n1\tČaša je na stolu.\tpos\n2\tPää, ja null!\tneg\n",
+    "table.txt": "Reviews\n\nid\ttext\tlabel\n1\tČaša je na stolu.\tpos\n2\tPää, ja null!\tneg\n",
     "invisible.txt": "\u200eČa\u00adša je\ufeff na sto\u200blu.\nP\u2060ää, ja nu\u200cll!\n",
 }
 
@@ -105,6 +105,7 @@ def test_another_encoding_is_suggested_and_then_read(write):
         ("a.pdf", "%PDF", "not plain text"),
         ("a.txt", b"one\ntwo\0", "line 2: holds NUL"),
         ("a.json", '{\n"body": "a"\n}', "keys are: body"),
+        ("a.json", '[{"text": "a"},\n{"text": "b"},]', "line 2: not valid JSON"),
         ("a.html", "Hello <b>you</b>", "markup"),
         ("page.txt", "<!DOCTYPE html>\n<title>Hello", "HTML or XML markup"),
         ("part.txt", "<div><p>Hello</p></div>", "HTML or XML markup"),

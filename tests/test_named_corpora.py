@@ -60,7 +60,7 @@ def test_statutes_give_their_provisions(read):
         "<b:MomenttiKooste>Tämä <b:Kursiivi>laki</b:Kursiivi> pätee.</b:MomenttiKooste>"
         "<b:KappaleKooste>Liite</b:KappaleKooste></a:Laki>"
     )
-    assert read("finnish-statutes", {"a.xml": statute}) == ["tämä laki pätee", "liite"]
+    assert read("finnish-statutes", {"a.xml": statute, "empty.xml": ""}) == ["tämä laki pätee", "liite"]
 
 
 def test_parliament_gives_only_what_was_said(read):

@@ -8,9 +8,10 @@ import math
 import os
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from wordplus.errors import InputError, require_choice, suggestion
 from wordplus.static import corpus_files, documents, named_corpora, pieces, token_ids
@@ -54,18 +55,19 @@ class Corpus:
         layout: str = "auto",
     ) -> None:
         require_choice("layout", layout, documents.LAYOUTS)
-        if max_tokens is not None and not (isinstance(max_tokens, Real) and 1 <= max_tokens < math.inf):
+        if max_tokens is not None and not (isinstance(max_tokens, int | float | np.number) and 1 <= max_tokens < math.inf):
             raise InputError(f"max_tokens must be a positive number, not {max_tokens!r}.")
-        if shuffle is not None and not (isinstance(shuffle, Integral) and 0 <= shuffle < 2**32):
+        if shuffle is not None and not (isinstance(shuffle, int | np.integer) and 0 <= shuffle < 2**32):
             raise InputError(f"shuffle must be a seed, a whole number from 0 to 2**32 - 1, not {shuffle!r}.")
         for option, value in {"encoding": encoding, "column": column, "separator": separator or ""}.items():
             if not isinstance(value, str):
                 raise InputError(f"{option} must be a string, not {value!r}.")
-        self.sources = list(source) if _is_collection(source) else [source]  # type: ignore[arg-type]
+        given: Any = source
+        self.sources: list[files.PathLike] = list(given) if _is_collection(given) else [given]
         for one in self.sources:
             _require_source(one)
-        self.max_tokens = None if max_tokens is None else int(max_tokens)
-        self.shuffle = None if shuffle is None or shuffle is False else int(shuffle)
+        self.max_tokens: int | None = None if max_tokens is None else int(max_tokens)
+        self.shuffle: int | None = None if shuffle is None or shuffle is False else int(shuffle)
         self.tokenizer = Tokenizer(_imported(tokenizer), lowercase)
         self.encoding, self.column, self.separator, self.layout = encoding, column, separator, layout
         self._texts: list[str | list[str]] = []

@@ -62,7 +62,7 @@ def read(file: File, how: Reading) -> Iterable[Piece]:
         return pieces.records(json_texts(file, how.encoding, how.column))
     if opening.startswith("<doc ") and file.suffix not in MARKUP:
         return extracted_articles(lines(file, how.encoding))
-    if how.layout == "auto":
+    if opening and how.layout == "auto":
         _refuse_markup(file, opening)
     if _is_table(opening, how):
         return _table(file, how)
@@ -79,7 +79,7 @@ def _refuse_markup(file: File, opening: str) -> None:
 
 
 def _is_table(opening: str, how: Reading) -> bool:
-    """Whether a file whose ending says nothing is a table: the user says so, or its first line is plainly a header."""
+    """Whether a file whose ending says nothing is a table: the user says so, or it plainly has a header."""
 
     def names_the_column(line: str) -> bool:
         return how.column.lower() in [cell.strip(' "').lower() for cell in regex.split(r"[\t,;|]", line)]
@@ -87,8 +87,8 @@ def _is_table(opening: str, how: Reading) -> bool:
     top = opening.split("\n")[:10]
     if how.column != DEFAULT_COLUMN or how.separator is not None:
         return not how.beside_tables or any(map(names_the_column, top))
-    has_cells = "\t" in top[0] or bool(regex.fullmatch(r"\S*[,;]\S*", top[0]))
-    return how.layout == "auto" and has_cells and names_the_column(top[0])
+    with_cells = [line for line in top if "\t" in line.strip() or regex.fullmatch(r"\S*[,;]\S*", line)]
+    return how.layout == "auto" and any(map(names_the_column, with_cells))
 
 
 def _table(file: File, how: Reading) -> Iterator[Piece]:
@@ -156,12 +156,12 @@ def _json_records(file: File, encoding: str) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(stream, 1):
             if line.isspace():
                 continue
-            spans_lines = len(line) < 100 and line.strip() in {"{", "[", "[{"}
+            spans_lines = bool(regex.match(r"\s*(?:\[|\{\s*$)", line))
             try:
-                value = json.loads(line + stream.read() if spans_lines or line.startswith("[{") else line)
+                value = json.loads(line + stream.read() if spans_lines else line)
             except json.JSONDecodeError as error:
                 at = number + (error.lineno - 1 if spans_lines else 0)
-                raise InputError(f"{file}, line {at}: not one JSON object per line ({error.msg}).") from None
+                raise InputError(f"{file}, line {at}: not valid JSON or JSON Lines ({error.msg}).") from None
             except RecursionError:
                 raise InputError(f"{file}, line {number}: the JSON is nested too deeply.") from None
             for record in value if isinstance(value, list) else [value]:

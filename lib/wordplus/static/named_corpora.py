@@ -18,7 +18,7 @@ Streams = Iterator[tuple[str, Iterable[Piece]]]  # each file's name, for error m
 
 _SAMPLE = ("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2", "lee_background.cor")
 _CLASSIC_BYTES = 5_000_000  # a little under a million tokens
-_HEADER_END = regex.compile(r"(?s)\*\*\* ?START OF.*?\*\*\*")
+_HEADER_END = regex.compile(r"(?s)\*\*\* ?START OF TH\w+ PROJECT.*?\*\*\*")
 _FOOTER_START = regex.compile(r"\*\*\* ?END OF TH\w+ PROJECT")
 _CREDITS = ("produced by ", "e-text prepared by ")
 _ABOUT_THE_EDITION = regex.compile(r"project\s+gutenberg|gutenberg(?:\s+project|\.org|\.net)|\be-?texts?\b")

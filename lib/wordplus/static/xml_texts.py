@@ -101,6 +101,8 @@ def read(file: File, encoding: str = "utf-8", selection: Selection = TEI) -> Ite
     # Given bytes, the parser follows the encoding that the file declares.
     with file.binary() if codecs.lookup(encoding).name == "utf-8" else file.text(encoding) as stream, _explained(file):
         block = stream.read(_BLOCK).lstrip()  # it allows no space before that declaration
+        if not block:
+            return
         while block:
             parser.feed(block)
             yield from collector.found
