@@ -106,7 +106,11 @@ def read_benchmark(
     source = Source(path, columns, separator, encoding).with_typed_options()
     items, reading = _choices(source) if kind == "choice" else _items(source, kind)
     source.note(reading)
-    return build(Path(str(source)).name, kind, items, reading=reading)
+    name = Path(str(source)).name
+    # Columns typed after the path go into the name, because one run may score two raters of a file.
+    if reading and source.columns is not columns:
+        name += f" ({', '.join(map(str, reading['used'].values()))})"
+    return build(name, kind, items, reading=reading)
 
 
 def read_scored_pairs(path: files.PathLike, encoding: str = "utf-8", columns: Columns | None = None) -> pd.DataFrame:
@@ -124,7 +128,7 @@ def read_choices(path: files.PathLike, encoding: str = "utf-8") -> pd.DataFrame:
 
 
 def _items(source: Source, kind: str) -> tuple[pd.DataFrame, Reading]:
-    records, reading = table_columns.read_table(source, _LAYOUTS[kind])
+    records, reading, _ = table_columns.read_table(source, _LAYOUTS[kind])
     roles = [role for role in _LAYOUTS[kind].required if role != "score"]
     items: list[list[str | float]] = []
     for line, cells in records:
@@ -159,35 +163,37 @@ def _choices(source: Source) -> tuple[pd.DataFrame, Reading | None]:
 
 def _table_questions(source: Source) -> tuple[list[Question], Reading]:
     """The number of choices may differ from row to row, so the roles are a run of words and then the answer."""
+    if isinstance(source.columns, Mapping | str | int):
+        raise InputError(f"{source}: columns= must list the stem's, the choices' and the answer's columns.")
     rows, _ = table_cells.read_rows(source, 7)
     start = next((i for i, row in enumerate(rows) if row.width >= 7), 0)
-    keys = [column_key(cell) for cell in rows[start].cells]
-    # A question holds its answer's letter, or a number in its place, and a header has neither at its end.
-    is_header = rows[start].line == 0 or len(keys[rows[start].width - 1]) > 1 and ("answer" in keys or source.columns)
+    keys = [column_key(cell) for cell in rows[start].cells[: rows[start].width]]
+    wanted = [column_key(column) for column in source.columns or () if isinstance(column, str)] or ["answer"]
+    # The word "answer" may also stand in a question, but then it heads no column of letters.
+    is_header = rows[start].line == 0 or (
+        wanted[-1] in keys and (keys[-1] == wanted[-1] or len(rows[-1].cell(keys.index(wanted[-1]))) == 1)
+    )
     names = rows[start].cells if is_header else []
     body = [row for row in rows[start:] if row.cells != names]
     if not body:
         raise InputError(f"{source}: holds no rows under its header.")
     positions = list(range(max(row.width for row in body)))
-    if isinstance(source.columns, Mapping | str):
-        raise InputError(f"{source}: columns= must list the stem's, the choices' and the answer's columns.")
-    if source.columns is not None:
+    if source.columns:
         positions = [table_columns.position_of(source, column, names, body) for column in source.columns]
     elif names:
         spare = [i for i, key in enumerate(keys) if table_columns.is_bookkeeping(i, key) or key in _CATEGORY_NAMES]
-        positions = sorted(set(positions) - set(spare), key=lambda i: (keys[i : i + 1] == ["answer"], i))
+        last = keys.index("answer") if "answer" in keys else len(keys) - 1
+        positions = [*(i for i in range(last) if i not in spare), last]  # what follows the answer is not a choice
     questions = []
     for row in body:
         *words, answer = [row.cell(i) for i in positions if row.cell(i)] or [""]
+        pairs = [words[i : i + 2] for i in range(0, len(words), 2)]
         try:
-            questions.append(
-                _question(source.at(row.line), [words[i : i + 2] for i in range(0, len(words), 2)], answer)
-            )
+            questions.append(_question(source.at(row.line), pairs, answer))
         except InputError as error:
+            found = table_columns.columns_found(names, body)
             example = source.how_to("columns", list(range(1, 8)), "1+2+3+4+5+6+7")
-            raise InputError(
-                f"{error} {table_columns.columns_found(names, body)} To choose some, give {example}."
-            ) from None
+            raise InputError(f"{error} {found} To choose some, give {example}.") from None
     roles = [*(f"word{place}" for place in range(1, len(positions))), "answer"]
     return questions, table_columns.reading(names, body, dict(zip(roles, positions, strict=True)), start)
 

@@ -21,7 +21,7 @@ def read(file: File, column: str, encoding: str, separator: str | None = None) -
             line += header.line
             if width == 1:
                 cells = [separator.join(cells)]
-            if cells == names or not "".join(cells).strip():
+            if (width > 1 and cells == names) or not "".join(cells).strip():
                 continue
             is_cut = len(cells) < width and cells[-1].startswith('"')
             if is_cut or len(cells) <= position or "".join(cells[width:]).strip():
@@ -41,7 +41,8 @@ def _without_nul(file: File, lines: Iterable[str]) -> Iterator[str]:
 
 def _find_header(file: File, opening: list[str], column: str, separator: str | None) -> tuple[Row, str, int]:
     """The first line that names the column, its separator, and the column's position."""
-    separators, seen = separator_character(separator) if separator else "\t,;", []
+    separators = separator_character(separator) if separator else "\t,;"
+    seen: list[str] = []
     for number, line in enumerate(opening, 1):
         splits = [(next(split([line], mark)).cells, mark) for mark in separators]
         names, mark = max(splits, key=lambda found: (bool(_matches(found[0], column)), len(found[0])))
@@ -54,6 +55,7 @@ def _find_header(file: File, opening: list[str], column: str, separator: str | N
     raise InputError(
         f"{file}, line 1: no column is named {column!r}. The columns found are {listed}. "
         "Name the text column with column='NAME', or with -p column=NAME."
+        + ("" if len(seen) > 1 else " If the header is split wrongly, give separator='|' or the like.")
     )
 
 
