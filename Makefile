@@ -1,12 +1,20 @@
 # `make run` and `make test` each work in a fresh clone. They build .venv first if it is missing or out of date.
 BIN := .venv/bin
 JOBS ?= 2
-CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
-PYTHON ?= python3
 READY := .venv/.ready
-PIP := $(BIN)/python -m pip install --quiet --constraint requirements.lock
+INSTALL := tools/install.py $(if $(TORCH),--torch $(TORCH))
 
-.PHONY: run test test-all lint lab study study-static study-context best mini refresh bench
+# Naming a Python on the command line asks for pip. GitHub's runners set CONDA to the folder that conda is in.
+ifeq ($(origin PYTHON),command line)
+CONDA :=
+endif
+CONDA ?= $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+CONDA_PROGRAM = $(if $(and $(CONDA),$(wildcard $(CONDA)/.)),$(wildcard $(CONDA)/bin/conda),$(CONDA))
+suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo $(1))
+PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
+
+.PHONY: run test test-all test-slow test-flair test-lowest test-lock lint lab install
+.PHONY: study study-static study-context best mini refresh bench
 
 run: $(READY)
 	$(BIN)/wordplus run --jobs $(JOBS)
@@ -23,9 +31,23 @@ test: lint
 	$(BIN)/python -m pytest -m "not slow"
 	WORDPLUS_QUIET=1 $(BIN)/python -m pytest --nbval --nbval-current-env notebooks
 
-test-all: test .venv-flair/.ready
+test-all: test test-slow test-flair test-lowest test-lock
+
+test-slow: $(READY)
 	$(BIN)/python -m pytest -m slow
+
+test-flair: .venv-flair/.ready
 	.venv-flair/bin/python -m pytest tests/extras
+
+# The quick plan, or ONLY=01,07 of it, on the lowest versions that pyproject.toml allows. Some typers drop --dry-run.
+test-lowest: .venv-lowest/.ready
+	rm -rf runs/lowest
+	.venv-lowest/bin/wordplus run --out runs/lowest --dry-run
+	test ! -e runs/lowest/jobs
+	.venv-lowest/bin/wordplus run --out runs/lowest --jobs $(JOBS) $(if $(ONLY),--only $(ONLY))
+
+test-lock: .venv-uv/.ready
+	.venv-uv/bin/python tools/check_lock.py
 
 study: study-static study-context
 	$(MAKE) refresh
@@ -48,18 +70,41 @@ mini: $(READY)
 	$(BIN)/python -c "import wordplus as wp; wp.train('wikipedia', dim=100, window=8, sample=3e-5, \
 	learning_rate=0.075).head(28_000).save('data/wikipedia-mini', half=True)"
 
-bench: $(READY)
-	$(BIN)/python tests/benchmarks/run.py $(PARTS)
+bench: .venv/.bench .venv-flair/.ready
+	FLAIR_PYTHON="$${FLAIR_PYTHON:-$(CURDIR)/.venv-flair/bin/python}" $(BIN)/python tests/benchmarks/run.py $(PARTS)
 
-# torch goes in first and alone, or a dependency's open range could bring in another build.
+# Installs even when .venv is up to date, as `make install TORCH=cu130` must.
+install:
+	rm -f $(READY)
+	$(MAKE) $(READY)
+
 $(READY): environment.yml pyproject.toml requirements.lock
-	test -x $(BIN)/python || $(if $(CONDA),$(CONDA) env create --yes --quiet --prefix ./.venv --file environment.yml,$(PYTHON) -m venv .venv)
-	$(PIP) torch==2.13.0
-	$(PIP) --editable ".[dev]"
+	test -x $(BIN)/pip || { $(if $(CONDA_PROGRAM),$(WITH_CONDA),$(WITH_PIP)); }
+	$(BIN)/python $(INSTALL)
+	touch $@
+
+WITH_PIP = $(PYTHON) tools/install.py --check python && $(PYTHON) -m venv .venv
+WITH_CONDA = { ! python3 -V >/dev/null 2>&1 || python3 tools/install.py --check platform; } \
+	&& $(CONDA_PROGRAM) env create --yes --prefix ./.venv --file environment.yml
+
+.venv/.bench: $(READY)
+	$(BIN)/python $(INSTALL) --extras bench
 	touch $@
 
 .venv-flair/.ready: $(READY)
 	$(BIN)/python -m venv .venv-flair
-	.venv-flair/bin/python -m pip install --quiet torch==2.13.0
-	.venv-flair/bin/python -m pip install --quiet --editable ".[flair]" pytest
+	.venv-flair/bin/python $(INSTALL) --extras flair --versions newest
+	.venv-flair/bin/python -m pip install pytest
+	touch $@
+
+# pip's own index has every old torch, with CUDA on Linux. LOWEST_TORCH=cpu is smaller, where PyTorch's is in reach.
+LOWEST_TORCH ?= pypi
+.venv-lowest/.ready: $(READY)
+	$(BIN)/python -m venv .venv-lowest
+	.venv-lowest/bin/python tools/install.py --torch $(LOWEST_TORCH) --extras "" --versions lowest
+	touch $@
+
+.venv-uv/.ready: | $(READY)
+	$(BIN)/python -m venv .venv-uv
+	.venv-uv/bin/python -m pip install uv
 	touch $@
