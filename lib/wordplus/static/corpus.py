@@ -55,7 +55,9 @@ class Corpus:
         layout: str = "auto",
     ) -> None:
         require_choice("layout", layout, documents.LAYOUTS)
-        if max_tokens is not None and not (isinstance(max_tokens, int | float | np.number) and 1 <= max_tokens < math.inf):
+        if max_tokens is not None and not (
+            isinstance(max_tokens, int | float | np.number) and 1 <= max_tokens < math.inf
+        ):
             raise InputError(f"max_tokens must be a positive number, not {max_tokens!r}.")
         if shuffle is not None and not (isinstance(shuffle, int | np.integer) and 0 <= shuffle < 2**32):
             raise InputError(f"shuffle must be a seed, a whole number from 0 to 2**32 - 1, not {shuffle!r}.")

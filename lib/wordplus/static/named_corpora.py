@@ -111,7 +111,7 @@ CORPORA = {
     "news": Named(36e6, _news),
     "wikipedia-2014": Named(63e6, _each(_articles_with_html)),
     "finnish-books": Named(10e6, _each(_book)),
-    "finnish-statutes": Named(23e6, _xml(None, *_STATUTE_TEXT)),
+    "finnish-statutes": Named(28e6, _xml(None, *_STATUTE_TEXT)),
     "slovenian-parliament": Named(11e6, _xml("sp", "p")),
     "slovenian-novels": Named(5.7e6, _xml("body", "p", "l")),
     "croatian-novels": Named(1.4e6, _xml("body", "p", "l")),
