@@ -13,7 +13,6 @@ from wordplus.storage import files
 
 TAG = "wordplus-parameters"  # on a parameters cell whose names mean what they do in the lessons
 
-_NAMED_TOKENS = {"sample": 5e5, "classic": 9e5, "text8": 17e6, "gutenberg": 20e6, "wikipedia": 65e6}
 _TRAINING = [field.name for field in fields(Settings)]
 _OPTIONS = [*_TRAINING, *READING, "preset", "trainer", "workers"]
 
@@ -81,10 +80,8 @@ def _check_scoring(values: dict[str, Any]) -> None:
 
 
 def _tokens(values: dict[str, Any]) -> float:
-    def of(source: str) -> float:
-        return _NAMED_TOKENS.get(source) or sum(path.stat().st_size for path in corpus.find_files(source)) / 6
-
-    return float(min(sum(map(of, _texts(values.get("corpus")))), values.get("max_tokens") or float("inf")))
+    tokens = sum(map(corpus.rough_tokens, _texts(values.get("corpus"))))
+    return float(min(tokens, _merged(values).get("max_tokens") or float("inf")))
 
 
 class Cost(NamedTuple):

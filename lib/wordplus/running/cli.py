@@ -71,7 +71,10 @@ def run(
 
 
 @app.command()
-def fetch(names: Annotated[list[str], typer.Argument(help="Such as wikipedia, men, cosimlex or glove.")]) -> None:
+def fetch(
+    names: Annotated[list[str], typer.Argument(help="Such as wikipedia, men, cosimlex or glove.")],
+    source: Annotated[Path | None, typer.Option("--from", help="A clone or an archive to take the files from.")] = None,
+) -> None:
     """Download and verify data. The name `class` prepares all that the notebooks need to run offline."""
     from wordplus.storage import downloads
 
@@ -83,7 +86,7 @@ def fetch(names: Annotated[list[str], typer.Argument(help="Such as wikipedia, me
             wp.evaluate(wp.train("sample", dim=16, epochs=1).view("sum"), "google")  # compiles both loops
             print("class: the notebooks now run without a network")
         else:
-            found = downloads.fetch(name)
+            found = downloads.fetch(name, source)
             print(f"{name}: {len(found)} in place under {paths.raw()}")
 
 

@@ -103,6 +103,8 @@ def on_cluster(jobs: Sequence[Job], jobs_folder: Path, address: str) -> Iterator
         client = distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}).") from None
+    except TypeError:  # what Dask raises for a tls:// address without a key
+        raise InputError(f"{address} needs a TLS key and certificate in Dask's configuration.") from None
     with client:
         futures = {client.submit(_on_worker, job, jobs_folder / job.name, Path.cwd(), pure=False): job for job in jobs}
         try:
