@@ -22,7 +22,7 @@ def as_cells(table: pd.DataFrame) -> pd.DataFrame:
         if pd.api.types.is_scalar(value) and pd.isna(value):
             return ""
         if isinstance(value, float | np.floating):  # pandas makes floats of counts that stand beside a blank
-            return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+            return f"{value:.0f}" if value.is_integer() and abs(float(value)) < 1e15 else f"{value:.6g}"
         return str(value)
 
     return table.astype(object).map(cell).rename(columns=cell)
