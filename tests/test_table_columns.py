@@ -188,6 +188,16 @@ def test_multiple_choice_tables(write, content, columns):
     assert rows(benchmark) == [["hen", "egg", (("car", "road"), ("cow", "milk")), 1]]
 
 
+def test_the_word_answer_in_a_question_is_not_a_header(write):
+    benchmark = wp.read_benchmark(write("a.csv", "question,answer,a,an,lock,key,b\n"), "choice")
+    assert rows(benchmark) == [["question", "answer", (("a", "an"), ("lock", "key")), 1]]
+
+
+def test_a_category_line_as_a_spreadsheet_saves_it(write):
+    benchmark = wp.read_benchmark(write("a.csv", ": royal,,,\nman,king,woman,queen\n"), "analogy")
+    assert rows(benchmark) == [[*QUESTION, "royal"]]
+
+
 def test_ratings_under_other_names_are_named_and_easy_to_map(write):
     path = write("a.csv", f"word1,word2,context1,context2,rating1,rating2\ncats,mice,{MARKED},{MARKED},1,2\n")
     with pytest.warns(UserWarning, match=r"\?columns=sim1:rating1\+sim2:rating2"):

@@ -1,8 +1,9 @@
 """Benchmarks of four kinds, read from a user's files or the published ones."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -148,17 +149,31 @@ def _items(source: Source, kind: str) -> tuple[pd.DataFrame, Reading]:
 
 
 def _choices(source: Source) -> tuple[pd.DataFrame, Reading | None]:
-    lines, reading = table_cells.lines_of(source), None
+    lines = table_cells.lines_of(source)
     if isinstance(source.table, pd.DataFrame) and {"stem", "choice", "answer"} <= set(source.table):
         lines = source.table.to_json(orient="records", lines=True).split("\n")
     numbered = [(number, line.strip()) for number, line in enumerate(lines, 1) if not line.startswith("#")]
+    reading = None
     if any(line.startswith("{") for _, line in numbered[:10]):
         questions = [_json_question(source.at(number), line) for number, line in numbered if line]
-    elif any(len(line) == 1 and line.isalpha() for _, line in numbered):
-        questions = list(_block_questions(source, numbered))
+    elif any(_is_letter(line) for _, line in numbered):
+        blocks = (list(block) for is_filled, block in groupby(numbered, lambda pair: bool(pair[1])) if is_filled)
+        questions = [
+            _question(source.at(block[0][0]), [line.split()[:2] for _, line in block[1:-1]], block[-1][1])
+            for block in blocks
+        ]
     else:
         questions, reading = _table_questions(source)
     return pd.DataFrame(questions, columns=["a", "b", "choices", "gold"]), reading
+
+
+def _is_letter(cell: str) -> bool:
+    return len(cell) == 1 and cell.isalpha()
+
+
+def _has_an_answer(cells: list[str]) -> bool:
+    """The word "answer" may stand in a question as well as in a header."""
+    return _is_letter(cells[-1]) or sum(map(_is_letter, cells)) == 1
 
 
 def _table_questions(source: Source) -> tuple[list[Question], Reading]:
@@ -167,35 +182,26 @@ def _table_questions(source: Source) -> tuple[list[Question], Reading]:
         raise InputError(f"{source}: columns= must list the stem's, the choices' and the answer's columns.")
     rows, _ = table_cells.read_rows(source, 7)
     start = next((i for i, row in enumerate(rows) if row.width >= 7), 0)
-    keys = [column_key(cell) for cell in rows[start].cells[: rows[start].width]]
-    wanted = [column_key(column) for column in source.columns or () if isinstance(column, str)] or ["answer"]
-    # The word "answer" may also stand in a question, but then it heads no column of letters.
-    is_header = rows[start].line == 0 or (
-        wanted[-1] in keys and (keys[-1] == wanted[-1] or len(rows[-1].cell(keys.index(wanted[-1]))) == 1)
-    )
-    names = rows[start].cells if is_header else []
-    body = [row for row in rows[start:] if row.cells != names]
-    if not body:
-        raise InputError(f"{source}: holds no rows under its header.")
-    positions = list(range(max(row.width for row in body)))
+    known = [{column_key(column)} for column in source.columns or () if isinstance(column, str)] or [{"answer"}]
+    header = table_columns.find_header([rows[start]], known, _has_an_answer)
+    table = table_columns.table_under(source, header, rows, start)
     if source.columns:
-        positions = [table_columns.position_of(source, column, names, body) for column in source.columns]
-    elif names:
-        spare = [i for i, key in enumerate(keys) if table_columns.is_bookkeeping(i, key) or key in _CATEGORY_NAMES]
-        last = keys.index("answer") if "answer" in keys else len(keys) - 1
-        positions = [*(i for i in range(last) if i not in spare), last]  # what follows the answer is not a choice
+        positions = list(map(table.position_of, source.columns))
+    else:  # what follows the answer is not a choice
+        last = max(table_columns.named(table.names, "answer") or table.filled())
+        spare = [i for name in _CATEGORY_NAMES for i in table_columns.named(table.names, name)]
+        positions = [*(i for i in range(last) if i not in spare and not table.is_bookkeeping(i)), last]
     questions = []
-    for row in body:
+    for row in table.body:
         *words, answer = [row.cell(i) for i in positions if row.cell(i)] or [""]
-        pairs = [words[i : i + 2] for i in range(0, len(words), 2)]
         try:
-            questions.append(_question(source.at(row.line), pairs, answer))
+            questions.append(
+                _question(source.at(row.line), [words[i : i + 2] for i in range(0, len(words), 2)], answer)
+            )
         except InputError as error:
-            found = table_columns.columns_found(names, body)
-            example = source.how_to("columns", list(range(1, 8)), "1+2+3+4+5+6+7")
-            raise InputError(f"{error} {found} To choose some, give {example}.") from None
+            raise InputError(f"{error} {table.advice(range(1, 8))}") from None
     roles = [*(f"word{place}" for place in range(1, len(positions))), "answer"]
-    return questions, table_columns.reading(names, body, dict(zip(roles, positions, strict=True)), start)
+    return questions, table.reading(dict(zip(roles, positions, strict=True)))
 
 
 def _question(where: str, pairs: Sequence[Sequence[str]], answer: int | str) -> Question:
@@ -222,13 +228,3 @@ def _json_question(where: str, line: str) -> Question:
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{where}: expected a JSON object with stem, choice and answer.") from None
     return _question(where, pairs, answer)
-
-
-def _block_questions(source: Source, numbered: list[tuple[int, str]]) -> Iterable[Question]:
-    block: list[str] = []
-    for number, line in [*numbered, (numbered[-1][0] + 1, "")]:
-        if line:
-            block.append(line)
-        elif block:
-            yield _question(source.at(number - len(block)), [text.split()[:2] for text in block[1:-1]], block[-1])
-            block = []

@@ -6,17 +6,16 @@ from itertools import chain, islice
 from wordplus.errors import InputError
 from wordplus.storage.files import File
 from wordplus.storage.table_cells import Row, column_key, separator_character, split
-
-_TITLE_LINES = 10
+from wordplus.storage.table_columns import TITLE_ROWS, find_header, named
 
 
 def read(file: File, column: str, encoding: str, separator: str | None = None) -> Iterator[tuple[int, str]]:
     """Each row's first line number, and its text."""
     with file.text(encoding) as stream:
         lines = _without_nul(file, stream)
-        opening = list(islice(lines, _TITLE_LINES))
-        header, separator, position = _find_header(file, opening, column, separator)
-        width, names = len(header.cells), header.cells
+        opening = list(islice(lines, TITLE_ROWS))
+        header, separator = _header(file, opening, column, separator_character(separator) if separator else "\t,;")
+        width, names, (position,) = len(header.cells), header.cells, named(header.cells, column)
         for line, cells in split(chain(opening[header.line :], lines), separator, width):
             line += header.line
             if width == 1:
@@ -39,26 +38,21 @@ def _without_nul(file: File, lines: Iterable[str]) -> Iterator[str]:
         yield line
 
 
-def _find_header(file: File, opening: list[str], column: str, separator: str | None) -> tuple[Row, str, int]:
-    """The first line that names the column, its separator, and the column's position."""
-    separators = separator_character(separator) if separator else "\t,;"
-    seen: list[str] = []
-    for number, line in enumerate(opening, 1):
-        splits = [(next(split([line], mark)).cells, mark) for mark in separators]
-        names, mark = max(splits, key=lambda found: (bool(_matches(found[0], column)), len(found[0])))
-        if len(found := _matches(names, column)) > 1:
-            raise InputError(f"{file}, line {number}: {len(found)} columns are named {column!r}. Rename all but one.")
-        if found:
-            return Row(number, names), mark, found[0]
-        seen = seen if len(seen) > 1 else names
-    listed = ", ".join(repr(name[:30]) for name in seen[:30]) or "none"
+def _header(file: File, opening: list[str], column: str, separators: str) -> tuple[Row, str]:
+    """The header, under the separator that puts it highest and splits it most."""
+    rows = [
+        (next(split([line], mark))._replace(line=i), mark) for i, line in enumerate(opening, 1) for mark in separators
+    ]
+    rows.sort(key=lambda found: (found[0].line, -len(found[0].cells)))
+    header = find_header([row for row, _ in rows], [{column_key(column)}], is_data=lambda _: False)
+    if header and (count := len(named(header.cells, column))):
+        if count > 1:
+            raise InputError(f"{file}, line {header.line}: {count} columns are named {column!r}. Rename all but one.")
+        return next(found for found in rows if found[0] is header)
+    seen = next((row.cells for row, _ in rows if len(row.cells) > 1), [line.strip() for line in opening[:1]])
     raise InputError(
-        f"{file}, line 1: no column is named {column!r}. The columns found are {listed}. "
+        f"{file}, line 1: no column is named {column!r}. "
+        f"The columns found are {', '.join(repr(name[:30]) for name in seen[:30]) or 'none'}. "
         "Name the text column with column='NAME', or with -p column=NAME."
         + ("" if len(seen) > 1 else " If the header is split wrongly, give separator='|' or the like.")
     )
-
-
-def _matches(names: list[str], column: str) -> list[int]:
-    exact = [i for i, name in enumerate(names) if name.strip() == column]
-    return exact or [i for i, name in enumerate(names) if column_key(name) == column_key(column) != ""]

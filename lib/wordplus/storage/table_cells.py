@@ -7,11 +7,12 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
+from statistics import multimode
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -24,6 +25,8 @@ MAX_TABLE_CHARACTERS = 200_000_000
 MAX_QUOTED_CHARACTERS = 10_000_000  # how far to look for a closing quote
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+_REMARKS = ("# ", ": ")
+_WEIGHTS = {"\t": 10, ";": 5, ",": 5, " ": 2}  # prose hardly ever holds tabs, and always holds spaces
 
 Columns = Sequence[str | int] | Mapping[str, str | int]
 
@@ -95,7 +98,7 @@ def number(cell: str) -> float | None:
 
 def column_key(name: str) -> str:
     """A column's name without case, spaces or punctuation: `Word 1` is `word1`."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", name).lower())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", name).lower()) or name.strip()
 
 
 def separator_character(name: str) -> str:
@@ -127,10 +130,7 @@ def lines_of(source: Source) -> list[str]:
 
 
 def split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[Row]:
-    """A stream of rows. One that is valid CSV is read as CSV; in any other, quotes are text.
-
-    `width` is the number of cells that a row should have, where that is known.
-    """
+    """Rows, which should have `width` cells. Valid CSV is read as CSV; in any other row, quotes are text."""
     csv.field_size_limit(2**31 - 1)
     unread = (" ".join(line.split()) if separator == " " else line.rstrip("\n") for line in lines)
     ahead: deque[str] = deque()
@@ -143,67 +143,57 @@ def split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[Row]
 
     position = 1
     while (line := next(upcoming(), None)) is not None:
-        quoted = _quoted_row(upcoming, separator) if '"' in line else None
-        cells, spanned = quoted or (line.split(separator), [line])
-        if quoted and separator == "\t" and _has_stray_quotes(cells, spanned, width):
-            cells, spanned = line.split(separator), [line]
+        cells, span = line.split(separator), 1
+        if '"' in line and (quoted := _csv_row(upcoming(), separator) or _csv_row(upcoming(), separator, mend=True)):
+            has_tabs = separator == "\t" and width > 1 and "\t" in "".join(quoted[0])
+            # Tab-separated files are often unquoted. Two quotes may then pair up by chance, and swallow cells or rows.
+            if not has_tabs or (len(quoted[0]) == width and not _are_rows(list(islice(ahead, quoted[1])), width)):
+                cells, span = quoted
         yield Row(position, cells)
-        position += len(spanned)
-        for _ in spanned:
+        position += span
+        for _ in range(span):
             ahead.popleft()
 
 
-def _quoted_row(upcoming: Callable[[], Iterator[str]], separator: str) -> tuple[list[str], list[str]] | None:
-    """The next row's cells and lines. A second try allows R's \\" and spaces after a closing quote."""
+def _csv_row(lines: Iterable[str], separator: str, mend: bool = False) -> tuple[list[str], int] | None:
+    """The first row's cells, and how many lines it spans. `mend` allows R's \\" and spaces after a closing quote."""
 
-    def feed(spanned: list[str], is_lenient: bool) -> Iterator[str]:
+    def feed() -> Iterator[str]:
         size = 0
-        for line in upcoming():
-            spanned.append(line)
-            if is_lenient:
-                line = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', line.replace('\\"', '""'))
-            yield line + "\n"
+        for line in lines:
+            yield (re.sub(rf'" +(?={re.escape(separator)}|$)', '"', line.replace('\\"', '""')) if mend else line) + "\n"
             if (size := size + len(line) + 1) > MAX_QUOTED_CHARACTERS:
                 return
 
-    for is_lenient in (False, True):
-        spanned: list[str] = []
-        reader = csv.reader(feed(spanned, is_lenient), delimiter=separator, skipinitialspace=True, strict=True)
-        with suppress(csv.Error):
-            return next(reader), spanned
-    return None
+    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        return None
 
 
-def _has_stray_quotes(cells: list[str], lines: list[str], width: int) -> bool:
-    """Tab-separated files are often unquoted. Two quotes then pair up by chance, and swallow cells or whole rows."""
-    if width < 2 or not any("\t" in cell for cell in cells):
-        return False
-    rows = [line.split("\t") for line in lines if line.strip()]
-    # Rows of one table have their numbers in the same places. Beside two texts, an empty cell is a missing score.
-    first, last = (
-        [number(cell) is not None if cell else width > 2 or None for cell in row[:width]] for row in (rows[0], rows[-1])
-    )
-    return len(cells) != width or (len(rows) > 1 and min(map(len, rows)) >= width and first == last)
+def _are_rows(lines: list[str], width: int) -> bool:
+    """Whether several lines are each wide enough, and the first and last have numbers in the same places."""
+    rows = [line.split("\t")[:width] for line in lines if line.strip()]
+    blank = "number" if width > 2 else "blank"  # beside two texts, an empty cell is a missing score
+    kinds = [[blank if not cell else "text" if number(cell) is None else "number" for cell in row] for row in rows]
+    return len(rows) > 1 and all(len(row) == width for row in rows) and kinds[0] == kinds[-1]
 
 
-def read_rows(source: Source, min_width: int, names: Collection[str] = ()) -> tuple[list[Row], str | None]:
-    """Rows without blank ones and `#` comments, and the separator if there is one. A header may hold `names`."""
-    separator, found = None, None
+def read_rows(source: Source, min_width: int, fewest: int | None = None) -> tuple[list[Row], str | None]:
+    """Rows without blank ones and `#` comments, and the separator if any. Under a header, `fewest` cells may do."""
     if isinstance(source.table, pd.DataFrame):
-        found = _frame_rows(source.table)
+        found, separator = _frame_rows(source.table), None
     elif lines := lines_of(source):
         if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0]):  # Excel's
             lines[0] = ""
-        chosen = source.separator or (declared and declared[1])
-        separator, width = _shape(lines, separator_character(chosen) if chosen else "\t;, ", min_width, names)
-        found = (
-            Row(row.line, [line])
-            if (line := lines[row.line - 1]).startswith(("# ", ": ")) and (separator == " " or row.width < min_width)
-            else row
-            for row in split(lines, separator, width)
-        )
+        sample = [line for line in lines[:500] if line.strip() and not line.startswith(_REMARKS)]
+        chosen = source.separator or (declared and declared[1]) or _likeliest_separator(sample, min_width, fewest)
+        separator = separator_character(chosen)
+        width = min(multimode(n for row in split(sample, separator) if (n := len(row.cells)) >= min_width), default=0)
+        found = (_rejoined(row, separator, min_width) for row in split(lines, separator, width))
     else:
-        found = _sheet_rows(source.table)
+        found, separator = _sheet_rows(source.table), None
     rows = [Row(line, [unicodedata.normalize("NFC", cell).strip() for cell in cells]) for line, cells in found]
     rows = [row for row in rows if any(row.cells) and not (row.cells[0].startswith("#") and row.width < min_width)]
     if not rows:
@@ -212,23 +202,21 @@ def read_rows(source: Source, min_width: int, names: Collection[str] = ()) -> tu
     return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows, separator
 
 
-def _shape(lines: list[str], separators: str, min_width: int, names: Collection[str]) -> tuple[str, int]:
-    """The separator that splits a known header, or else gives most rows one sufficient width; and that width."""
-    sample = [line for line in lines[:500] if line.strip() and not line.startswith(("# ", ": "))]
-    fits = []
-    for separator in separators:
-        rows = [row.cells for row in split(sample, separator)]
-        widths = Counter(len(cells) for cells in rows if len(cells) >= min_width)
-        width, agreeing = widths.most_common(1)[0] if widths else (0, 0)
-        has_header = any(sum(column_key(cell) in names for cell in cells) >= 2 for cells in rows[:10])
-        is_usual = 2 * widths.total() >= len(rows)
-        if separator == " ":  # prose always holds spaces, often commas, and hardly ever tabs
-            rank = 2 * (is_usual and width == min_width)
-        else:
-            is_even = len({len(cells) for cells in rows}) == 1 and len(rows[0]) > 1
-            rank = 5 if has_header else 4 if is_usual and separator == "\t" else 3 if is_usual else int(is_even)
-        fits.append(((rank, agreeing), separator, width))
-    return max(fits, key=lambda fit: fit[0])[1:]
+def _likeliest_separator(sample: list[str], min_width: int, fewest: int | None) -> str:
+    """The one that gives the largest share of rows enough cells."""
+
+    def merit(separator: str) -> tuple[float, int]:
+        widths = [len(row.cells) for row in split(sample, separator)] or [0]
+        share = sum(width >= (fewest or min_width) for width in widths) / len(widths)
+        return share * _WEIGHTS[separator], min(*widths, min_width)
+
+    return max(_WEIGHTS, key=merit)
+
+
+def _rejoined(row: Row, separator: str, min_width: int) -> Row:
+    """A `# comment` or `: category` line is one cell, unless it fills a row."""
+    is_remark = separator.join(row.cells).startswith(_REMARKS) and (separator == " " or row.width < min_width)
+    return Row(row.line, [separator.join(row.cells[: row.width])]) if is_remark else row
 
 
 def _frame_rows(frame: pd.DataFrame) -> Iterator[Row]:
