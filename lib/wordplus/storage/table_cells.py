@@ -182,8 +182,9 @@ def _are_rows(lines: list[str], width: int) -> bool:
 
 def read_rows(source: Source, min_width: int, fewest: int | None = None) -> tuple[list[Row], str | None]:
     """Rows without blank ones and `#` comments, and the separator if any. Under a header, `fewest` cells may do."""
+    separator: str | None = None
     if isinstance(source.table, pd.DataFrame):
-        found, separator = _frame_rows(source.table), None
+        found = _frame_rows(source.table)
     elif lines := lines_of(source):
         if declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0]):  # Excel's
             lines[0] = ""
@@ -193,7 +194,7 @@ def read_rows(source: Source, min_width: int, fewest: int | None = None) -> tupl
         width = min(multimode(n for row in split(sample, separator) if (n := len(row.cells)) >= min_width), default=0)
         found = (_rejoined(row, separator, min_width) for row in split(lines, separator, width))
     else:
-        found, separator = _sheet_rows(source.table), None
+        found = _sheet_rows(source.table)
     rows = [Row(line, [unicodedata.normalize("NFC", cell).strip() for cell in cells]) for line, cells in found]
     rows = [row for row in rows if any(row.cells) and not (row.cells[0].startswith("#") and row.width < min_width)]
     if not rows:
