@@ -16,10 +16,10 @@ import numpy as np
 from wordplus.errors import InputError, require_choice, suggestion
 from wordplus.static import corpus_files, documents, named_corpora, pieces, token_ids
 from wordplus.static.tokens import Splitter, Tokenizer
-from wordplus.storage import files, machine, provenance, source_code, table_cells
+from wordplus.storage import files, machine, provenance, source_code, table_columns
 
 NAMES = tuple(named_corpora.CORPORA)
-_SOURCE = [source_code.of_module(__file__, "regex", "gensim"), source_code.of_module(table_cells.__file__)]
+_SOURCE = [source_code.of_module(__file__, "regex", "gensim"), source_code.of_module(table_columns.__file__)]
 _BYTES_PER_TOKEN = 6
 _COMPRESSION = 3
 
