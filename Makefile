@@ -91,10 +91,11 @@ WITH_CONDA = { ! python3 -V >/dev/null 2>&1 || python3 tools/install.py --check 
 	$(BIN)/python $(INSTALL) --extras bench
 	touch $@
 
+# An older pip tries every release of transformers before it settles on one for flair.
 .venv-flair/.ready: $(READY)
 	$(BIN)/python -m venv .venv-flair
+	.venv-flair/bin/python -m pip install "pip>=24.1" pytest
 	.venv-flair/bin/python $(INSTALL) --extras flair --versions newest
-	.venv-flair/bin/python -m pip install pytest
 	touch $@
 
 # pip's own index has every old torch, with CUDA on Linux. LOWEST_TORCH=cpu is smaller, where PyTorch's is in reach.
