@@ -55,7 +55,7 @@ study: study-static study-context
 # ONLY=replicate runs and publishes one stage.
 study-static study-context: $(READY)
 	$(BIN)/wordplus run $@ --jobs $(JOBS) $(if $(ONLY),--only $(ONLY))
-	$(BIN)/wordplus publish runs/$@
+	$(BIN)/wordplus publish runs/$@ $(if $(ONLY),--only $(ONLY))
 
 refresh: $(READY)
 	$(BIN)/wordplus refresh --jobs $(JOBS)
