@@ -233,3 +233,8 @@ def test_pairs_from_a_data_frame_and_without_a_header(tmp_path):
     assert wp.read_pairs(tmp_path / "a.csv").equals(pairs)
     pairs[["context1", "context2"]].to_csv(tmp_path / "b.csv", index=False)
     assert wp.read_pairs(tmp_path / "b.csv")["context2"].equals(pairs["context2"])
+
+
+@pytest.mark.parametrize("content", [": one\nw1 w2 w3 w4\ne f g h\n", "e f g h\nw1 aim w3 target\n"])
+def test_a_question_that_holds_names_of_roles_is_still_a_question(write, content):
+    assert len(wp.read_benchmark(write("a.txt", content), "analogy")) == 2

@@ -213,7 +213,10 @@ def _find_table(
     if "score" not in layout.required or (start := next(scored, None)) is None:
         usual, heading = _usual_width(rows, least), min(headings, default=float("inf"))
         start = next((i for i, row in enumerate(rows) if least <= row.width <= usual or row.line > heading), 0)
-        return table_under(source, find_header(rows[:TITLE_ROWS], roles), rows, start)
+        top = [row for row in rows[:TITLE_ROWS] if row.line < heading]
+        # Below a full row, only a row that names every role is a header. Any other is data with unlucky words.
+        header = find_header(top[: start + 1], roles) or find_header(top, roles, is_data=lambda cells: True)
+        return table_under(source, header, rows, start)
     header, first = find_header(rows[: start + 1], roles), rows[start].cells
     score = max(i for i, cell in enumerate(first) if _is_number(cell))
     # Going up from the first score, a row is data that lost its score, or else a header of unknown names.
