@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from wordplus.static import kernel
+from wordplus.static import kernel, ngrams
 from wordplus.static.settings import Settings
 from wordplus.static.simd import LANES
 from wordplus.storage import cache, files, progress, source_code
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 SOURCE = source_code.of_module(__file__, "numba", "numpy")
 NOISE_REUSE = 16
 _BLOCK = 1 << 15
+_SMALL_BYTES, _CHECKPOINT_SECONDS = 1 << 25, 60  # larger matrices take too long to store after every short epoch
 
 
 def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
@@ -46,11 +48,9 @@ def window_offsets(window: int, sides: str) -> NDArray[np.int64]:
 
 
 def learning_rates(settings: Settings, blocks: int) -> NDArray[np.float64]:
-    """The rate at each block's edges: level for the first 30% of training, then straight down to zero.
-
-    A plain linear decay scores below gensim's `corpus_file` mode, whose own decay lags (docs/performance.md).
-    """
-    return settings.learning_rate * np.minimum(1, np.linspace(1, 0, settings.epochs * blocks + 1) / 0.7)
+    """The rate at each block's edges. It falls straight to zero: from the start, or after a plateau of 30%."""
+    falling = 1 if settings.schedule == "linear" else 0.7
+    return settings.learning_rate * np.minimum(1, np.linspace(1, 0, settings.epochs * blocks + 1) / falling)
 
 
 def _aligned_zeros(rows: int, width: int) -> Matrix:
@@ -60,15 +60,22 @@ def _aligned_zeros(rows: int, width: int) -> Matrix:
     return flat[skip : skip + rows * width].reshape(rows, width)
 
 
-def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int) -> tuple[Matrix, Matrix]:
-    """The target and context matrices, with one row for each id in `vocabulary`."""
+def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int) -> tuple[Matrix, ...]:
+    """The target and context matrices, with one row for each id in `vocabulary`; with subwords, the n-grams' too."""
     counts, width = ids.counts[vocabulary], -(-settings.dim // LANES) * LANES
     row_of, keep = np.zeros(len(ids.counts), np.int32), np.zeros(len(ids.counts), np.float32)
     row_of[vocabulary], keep[vocabulary] = np.arange(len(vocabulary)), keep_probabilities(counts, settings.sample)
     cumulative, guide = noise_tables(counts, settings.noise_exponent)
     offsets = window_offsets(settings.window, settings.sides)
 
-    target, context = _aligned_zeros(len(counts), width), _aligned_zeros(len(counts), width)
+    buckets, parts = 0, ngrams.Parts(np.zeros(0, np.int32), np.zeros(0, np.int64))
+    if settings.subwords:
+        buckets = ngrams.bucket_count(len(counts))
+        parts = ngrams.with_own_rows([ids.words[number] for number in vocabulary], buckets)
+
+    # N-grams start at zero, so that a bucket which no word uses adds no noise to unseen words.
+    table, context = _aligned_zeros(len(counts) + buckets, width), _aligned_zeros(len(counts), width)
+    target = table[: len(counts)]
     np.random.default_rng(settings.seed).random(dtype=np.float32, out=target)
     target -= 0.5
     target *= 2 / settings.dim
@@ -81,27 +88,37 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
         block = ids.window(start, start + _BLOCK)
         random = np.random.default_rng([settings.seed, 1, turn])
         kernel.train_block(
-            target.ravel(), context.ravel(), width, block, row_of, keep, cumulative, guide, offsets,
-            settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random,
+            table.ravel(), context.ravel(), width, block, row_of, keep, cumulative, guide, offsets,
+            settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random, *parts,
         )  # fmt: skip
         return len(block)
 
     checkpoint = cache.location("checkpoints", [SOURCE, ids.digest, asdict(settings), workers])
     with cache.locked(checkpoint), progress.bar("training", settings.epochs * ids.length, " tokens") as bar:
-        finished = _restore(checkpoint, target, context) if cache.is_intact(checkpoint) else 0
+        finished = _restore(checkpoint, table, context) if cache.is_intact(checkpoint) else 0
         bar.n = bar.initial = bar.last_print_n = finished * ids.length
-        pool = ThreadPoolExecutor(workers)
+        pool, stored = ThreadPoolExecutor(workers), time.monotonic()
         try:
             for epoch in range(finished, settings.epochs):
                 order = np.random.default_rng([settings.seed, 2, epoch]).permutation(starts).tolist()
                 for size in pool.map(run, range(epoch * len(starts), (epoch + 1) * len(starts)), order):
                     bar.update(size)
-                if epoch + 1 < settings.epochs:
-                    cache.write(checkpoint, partial(_store, epochs=epoch + 1, target=target, context=context))
+                is_due = table.nbytes < _SMALL_BYTES or time.monotonic() - stored > _CHECKPOINT_SECONDS
+                if is_due and epoch + 1 < settings.epochs:
+                    cache.write(checkpoint, partial(_store, epochs=epoch + 1, target=table, context=context))
+                    stored = time.monotonic()
         finally:
             pool.shutdown(cancel_futures=True)
         files.remove(checkpoint)
-    return target[:, : settings.dim], context[:, : settings.dim]
+    matrices = (_means(table, parts), context, table[len(counts) :]) if settings.subwords else (target, context)
+    return tuple(matrix[:, : settings.dim] for matrix in matrices)
+
+
+def _means(table: Matrix, parts: ngrams.Parts) -> Matrix:
+    words, width = np.arange(len(parts.edges) - 1), table.shape[1]
+    means = _aligned_zeros(len(words), width)
+    kernel.compose(table.ravel(), width, *parts, words, means.ravel(), means.ravel())
+    return means
 
 
 def _store(folder: Path, epochs: int, target: Matrix, context: Matrix) -> None:

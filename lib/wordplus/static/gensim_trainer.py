@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordplus.errors import InputError
+from wordplus.static import ngrams
 from wordplus.static.settings import Settings
 from wordplus.storage import source_code
 
@@ -58,9 +60,11 @@ def _fit(algorithm: Any, ids: TokenIds, spellings: list[str], settings: Settings
         return algorithm(sentences=LineSentence(str(path)), **options)
 
 
-def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int) -> tuple[Matrix, Matrix]:
+def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int) -> tuple[Matrix, ...]:
     from gensim.models import Word2Vec
 
+    if settings.subwords:
+        return train_fasttext(ids, vocabulary, settings, workers)
     # Ids stand in for the words, since a user's token may hold a space.
     model = _fit(Word2Vec, ids, [str(number) for number in range(len(ids.counts))], settings, workers)
     order = [model.wv.key_to_index[str(number)] for number in vocabulary]
@@ -69,12 +73,13 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
 
 def train_fasttext(
     ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int
-) -> tuple[Matrix, Matrix]:
-    """Target rows are each word's mean over itself and its character n-grams."""
+) -> tuple[Matrix, ...]:
+    """Target rows, each the mean over a word and its character n-grams; context rows; and the n-grams' rows."""
     from gensim.models import FastText
 
     spellings = ["\0".join(word.split()) for word in ids.words]
-    buckets = min(2_000_000, 10 * len(vocabulary))  # fastText's two million would dwarf a small vocabulary
-    model = _fit(lambda **options: FastText(bucket=buckets, **options), ids, spellings, settings, workers)
+    buckets = ngrams.bucket_count(len(vocabulary))
+    algorithm = partial(FastText, bucket=buckets, min_n=ngrams.SHORTEST, max_n=ngrams.LONGEST)
+    model = _fit(algorithm, ids, spellings, settings, workers)
     order = [model.wv.key_to_index[spellings[number]] for number in vocabulary]
-    return model.wv.vectors[order], model.syn1neg[order]
+    return model.wv.vectors[order], model.syn1neg[order], model.wv.vectors_ngrams

@@ -9,7 +9,11 @@ that from costing quality:
 - Noise words come from a golden-ratio sequence, not from independent draws, so each word gets its
   due number of turns, evenly spaced, where reuse would otherwise multiply the luck of the draw.
 
-Both matrices are flat float32 arrays, with rows padded to `width`, a multiple of 16.
+With subwords, each distinct word of a short stretch is composed once, as the mean of its parts. Its pairs
+train that copy, and each part then gets the copy's whole change. fastText hands every pair's change to every
+part, which moves their mean just as far, but costs some forty more rows for each pair.
+
+All matrices are flat float32 arrays, with rows padded to `width`, a multiple of 16.
 """
 
 from typing import Any
@@ -21,6 +25,7 @@ from wordplus.static.simd import LANES, load, prefetch, spread, store, total
 
 ROWS = 6  # context rows in one fused step: the neighbour and five noise words
 _STRETCH = 64  # positions whose pairs are listed together
+_SUBWORD_STRETCH = 16  # shorter, because its words see each other's changes to shared n-grams only afterwards
 _GOLDEN = (5**0.5 - 1) / 2
 _LIMIT = 6  # as in gensim, a score beyond this gives no update
 _STEPS = 256  # table entries per unit of score
@@ -73,6 +78,44 @@ def step(target: Any, context: Any, width: Any, word: Any, rows: Any, rates: Any
 
 
 @njit(cache=True)
+def compose(table: Any, width: Any, parts: Any, edges: Any, words: Any, means: Any, originals: Any) -> None:
+    """Fill a row of `means`, and of `originals`, with the mean of each word's parts."""
+    for slot, word in enumerate(words):
+        own = parts[edges[word] : edges[word + 1]]
+        share = spread(1 / len(own))
+        for i in range(0, width, LANES):
+            mean = spread(0.0)
+            for part in own:
+                mean += load(table, part * width + i)
+            store(means, slot * width + i, mean * share)
+            store(originals, slot * width + i, mean * share)
+
+
+@njit(cache=True)
+def hand_back(table: Any, width: Any, parts: Any, edges: Any, words: Any, means: Any, originals: Any) -> None:
+    """Move every part of each word as far as its mean has moved since `compose`."""
+    for slot, word in enumerate(words):
+        own = parts[edges[word] : edges[word + 1]]
+        for i in range(0, width, LANES):
+            change = load(means, slot * width + i) - load(originals, slot * width + i)
+            for part in own:
+                store(table, part * width + i, load(table, part * width + i) + change)
+
+
+@njit(cache=True)
+def assign_slots(words: Any, slots: Any, distinct: Any) -> Any:
+    """Number `words` into `slots`, with one number for all of a word's occurrences. Returns the distinct words."""
+    count = 0
+    for i, word in enumerate(words):
+        slot, distinct[count] = 0, word
+        while distinct[slot] != word:
+            slot += 1
+        slots[i] = slot
+        count += slot == count
+    return distinct[:count]
+
+
+@njit(cache=True)
 def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
     """The rows of the words that survive the minimum count and subsampling, and each one's passage."""
     rows, passages = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
@@ -87,12 +130,12 @@ def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
 
 
 @njit(cache=True)
-def list_pairs(pairs: Any, rows: Any, passages: Any, reach: Any, start: Any, offsets: Any) -> Any:
-    """Fill `pairs` with the (word, neighbour) rows of one stretch, offset by offset. Returns their number."""
+def list_pairs(pairs: Any, rows: Any, passages: Any, reach: Any, start: Any, words: Any, offsets: Any) -> Any:
+    """Fill `pairs` with (word, neighbour) rows for the `words` from `start` on, offset by offset. Returns how many."""
     count = 0
     for offset in offsets:
-        for i in range(max(start, -offset), min(start + _STRETCH, len(rows), len(rows) - offset)):
-            pairs[count, 0], pairs[count, 1] = rows[i], rows[i + offset]
+        for i in range(max(start, -offset), min(start + len(words), len(rows) - offset)):
+            pairs[count, 0], pairs[count, 1] = words[i - start], rows[i + offset]
             count += (abs(offset) <= reach[i]) & (passages[i] == passages[i + offset])
     return count
 
@@ -113,12 +156,21 @@ def draw_noise(noise: Any, cumulative: Any, guide: Any, position: Any) -> Any:
 @njit(nogil=True, cache=True)
 def train_block(
     target: Any, context: Any, width: int, ids: Any, row_of: Any, keep: Any, cumulative: Any, guide: Any,
-    offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any,
+    offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any, parts: Any, edges: Any,
 ) -> None:  # fmt: skip
-    """Train on one block of ids. Threads share the matrices without locks, as in word2vec."""
+    """Train on one block of ids. Threads share the matrices without locks, as in word2vec.
+
+    Word w is made of the rows `parts[edges[w] : edges[w + 1]]` of `target`. With no parts, it is row w.
+    """
+    subwords = len(parts) > 0
+    stretch = _SUBWORD_STRETCH if subwords else _STRETCH
+    trained, originals = np.zeros(stretch * width, np.float32), np.zeros(stretch * width, np.float32)
+    numbers, distinct = np.zeros(stretch, np.int64), np.zeros(stretch, np.int64)
+    if not subwords:
+        trained = target
     rows, passages = subsample(ids, row_of, keep, random)
     reach = 1 + (random.random(len(rows)) * np.abs(offsets).max()).astype(np.int64)
-    pairs = np.zeros((_STRETCH * len(offsets) + 2, 2), np.int64)
+    pairs = np.zeros((stretch * len(offsets) + 2, 2), np.int64)
     slots = (negative + ROWS) // ROWS * ROWS
     chosen, weights = np.zeros(slots, np.int64), np.zeros(slots, np.float32)
     upcoming = np.zeros(negative, np.int64)
@@ -126,9 +178,13 @@ def train_block(
     uses = reuse
     share = -(-width // (LANES * reuse)) * LANES  # columns of the upcoming rows to prefetch with each pair
 
-    for start in range(0, len(rows), _STRETCH):
+    for start in range(0, len(rows), stretch):
         rate = np.float32(first_rate + (last_rate - first_rate) * start / len(rows))
-        count = list_pairs(pairs, rows, passages, reach, start, offsets)
+        words = composed = rows[start : start + stretch]
+        if subwords:
+            composed, words = assign_slots(words, numbers, distinct), numbers[: len(words)]
+            compose(target, width, parts, edges, composed, trained, originals)
+        count = list_pairs(pairs, rows, passages, reach, start, words, offsets)
         for p in range(count):
             if uses == reuse:
                 for k in range(negative):
@@ -139,7 +195,7 @@ def train_block(
                     prefetch(context, upcoming[k] * width + i)
             uses += 1
             for i in range(0, width, LANES):
-                prefetch(target, pairs[p + 2, 0] * width + i)
+                prefetch(trained, pairs[p + 2, 0] * width + i)
                 prefetch(context, pairs[p + 2, 1] * width + i)
 
             word, chosen[0], weights[0] = pairs[p, 0] * width, pairs[p, 1] * width, rate
@@ -150,4 +206,6 @@ def train_block(
             for k in range(0, slots, ROWS):
                 six = (chosen[k], chosen[k + 1], chosen[k + 2], chosen[k + 3], chosen[k + 4], chosen[k + 5])
                 rates = (weights[k], weights[k + 1], weights[k + 2], weights[k + 3], weights[k + 4], weights[k + 5])
-                step(target, context, width, word, six, rates, np.float32(k == 0))
+                step(trained, context, width, word, six, rates, np.float32(k == 0))
+        if subwords:
+            hand_back(target, width, parts, edges, composed, trained, originals)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,33 +13,38 @@ from numpy.typing import ArrayLike
 from wordplus.errors import InputError, require_choice
 from wordplus.static import foreign_models
 from wordplus.static.space import Matrix, Space, Vocabulary, unit
+from wordplus.static.subword_space import SubwordSpace
 from wordplus.static.tokens import Splitter, Tokenizer
 from wordplus.storage import files, paths, provenance
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds ngrams.npy. A model without n-grams is still written as format 1.
 BUNDLED = "wikipedia-mini"
 _DESCRIPTION = "model.json"
 _OWN_FILES = {_DESCRIPTION, "words.json", "target.npy", "context.npy", "counts.npy"}
 
 VIEWS: dict[str, Callable[[Model], Space]] = {
-    "target": lambda model: model.space_of(model.target),
+    "target": lambda model: _target(model),
     "context": lambda model: model.space_of(model.context),
     "sum": lambda model: model.mix(1),
-    "concat": lambda model: model.space_of(np.hstack([model.target, model.context])),
+    "concat": lambda model: _concat(model),
     # Controls: what else could explain a gain from the sum?
     "centred target": lambda model: model.view("target").centred(),
     "target-pc": lambda model: model.view("target").remove_pcs(1),
-    "normalised sum": lambda model: model.space_of(unit(model.target) + unit(model.context)),
+    "normalised sum": lambda model: _normalised_sum(model),
     "centred sum": lambda model: model.view("sum").centred(),
     "sum-pc": lambda model: model.view("sum").remove_pcs(1),
 }
 
 
 class Model:
-    """`target` and `context` are (V, d) float32 arrays, with rows in the order of `words`: most frequent first."""
+    """`target` and `context` are (V, d) float32 arrays, with rows in the order of `words`: most frequent first.
+
+    A subword model also has `ngrams`, the table of hashed character n-grams. Its views build an unseen word's
+    target row from them, and let the mean context row stand in for the one that it lacks.
+    """
 
     def __init__(
         self,
@@ -49,6 +55,7 @@ class Model:
         counts: ArrayLike | None = None,
         tokenizer: Tokenizer | None = None,
         recipe: dict[str, Any] | None = None,
+        ngrams: ArrayLike | None = None,
     ) -> None:
         self.vocabulary = Vocabulary(words)
         self.words = self.vocabulary.words
@@ -57,14 +64,18 @@ class Model:
         self.counts = None if counts is None else np.asarray(counts, np.int64)
         self.tokenizer = tokenizer or Tokenizer()
         self.recipe = recipe or {}
+        self.ngrams: Matrix | None = None if ngrams is None else np.asanyarray(ngrams, np.float32)
         if self.target.ndim != 2 or self.target.shape != self.context.shape or len(self.target) != len(self.words):
             raise InputError(
                 f"{len(self.words)} words need two matrices of one shape with as many rows, "
                 f"not {self.target.shape} and {self.context.shape}."
             )
+        if self.ngrams is not None and (self.ngrams.shape[1:] != self.target.shape[1:] or not len(self.ngrams)):
+            raise InputError(f"N-grams need rows of {self.target.shape[1]} numbers, not the shape {self.ngrams.shape}.")
 
     def __repr__(self) -> str:
-        return f"Model({len(self.words):,} words, {self.target.shape[1]} dimensions)"
+        table = "" if self.ngrams is None else f"{len(self.ngrams):,} n-gram rows, "
+        return f"Model({len(self.words):,} words, {table}{self.target.shape[1]} dimensions)"
 
     def space_of(self, vectors: ArrayLike) -> Space:
         return Space(self.vocabulary, vectors, self.tokenizer)
@@ -78,35 +89,80 @@ class Model:
         """target + alpha · context."""
         mixed = np.float32(alpha) * self.context
         mixed += self.target
-        return self.space_of(mixed)
+        if self.ngrams is None:
+            return self.space_of(mixed)
+        return SubwordSpace(self.space_of(mixed), self.ngrams, [partial(np.add, alpha * _mean(self.context))])
 
     def neighbours(self, word: str, k: int = 10, *, source: str = "target", among: str = "target") -> pd.Series:
         """The words whose `among` vectors lie nearest to the word's `source` vector."""
         return self.view(among).nearest(self.view(source)[word], k, exclude=[word])
 
     def head(self, size: int) -> Model:
-        """The model cut to its most frequent words."""
+        """The model cut to its most frequent words. It keeps all its n-grams, and the other words become unseen."""
         counts = None if self.counts is None else self.counts[:size]
         matrices = self.target[:size], self.context[:size]
-        return Model(self.words[:size], *matrices, counts=counts, tokenizer=self.tokenizer, recipe=self.recipe)
+        shared: dict[str, Any] = {"tokenizer": self.tokenizer, "recipe": self.recipe, "ngrams": self.ngrams}
+        return Model(self.words[:size], *matrices, counts=counts, **shared)
 
     def save(self, path: files.PathLike, *, half: bool = False) -> None:
         """Write a folder of JSON and `.npy` files. `half` stores float16."""
         folder = Path(path).expanduser()
-        if folder.is_file() or (folder.is_dir() and {entry.name for entry in folder.iterdir()} - _OWN_FILES):
-            raise InputError(f"{folder}: holds something other than a model, which saving would replace.")
+        if folder.is_file() or (folder.is_dir() and any(folder.iterdir()) and not _holds_only_a_model(folder)):
+            raise InputError(f"{folder}: holds something other than a model of ours, which saving would replace.")
         with files.atomic(folder) as scratch:
             scratch.mkdir()
             self.write_into(scratch, half)
 
     def write_into(self, folder: Path, half: bool = False) -> None:
-        for name, matrix in [("target", self.target), ("context", self.context)]:
-            np.save(folder / f"{name}.npy", matrix.astype(np.float16) if half else np.ascontiguousarray(matrix))
+        for name, matrix in [("target", self.target), ("context", self.context), ("ngrams", self.ngrams)]:
+            if matrix is not None:
+                np.save(folder / f"{name}.npy", matrix.astype(np.float16) if half else np.ascontiguousarray(matrix))
         if self.counts is not None:
             np.save(folder / "counts.npy", self.counts)
         files.write_json(folder / "words.json", self.words)
-        description = {"format": FORMAT_VERSION, "tokenizer": self.tokenizer.describe(), "recipe": self.recipe}
+        version = 1 if self.ngrams is None else FORMAT_VERSION
+        description = {"format": version, "tokenizer": self.tokenizer.describe(), "recipe": self.recipe}
         files.write_json(folder / _DESCRIPTION, description)
+
+
+def _mean(matrix: Matrix) -> Matrix:
+    return np.asarray(matrix.mean(axis=0, dtype=float), np.float32)
+
+
+def _target(model: Model) -> Space:
+    listed = model.space_of(model.target)
+    return listed if model.ngrams is None else SubwordSpace(listed, model.ngrams)
+
+
+def _concat(model: Model) -> Space:
+    listed = model.space_of(np.hstack([model.target, model.context]))
+    if model.ngrams is None:
+        return listed
+    return SubwordSpace(listed, model.ngrams, [partial(_followed_by, _mean(model.context))])
+
+
+def _followed_by(row: Matrix, vectors: Matrix) -> Matrix:
+    return np.hstack([vectors, np.broadcast_to(row, vectors.shape)])
+
+
+def _normalised_sum(model: Model) -> Space:
+    context = unit(model.context)
+    listed = model.space_of(unit(model.target) + context)
+    if model.ngrams is None:
+        return listed
+    return SubwordSpace(listed, model.ngrams, [unit, partial(np.add, _mean(context))])
+
+
+def _holds_only_a_model(folder: Path) -> bool:
+    """File names prove nothing, as other programs use them too. The description must be ours, and account for all."""
+    try:
+        description = files.read_json(folder / _DESCRIPTION)
+        version, _ = description["format"], Tokenizer(**description["tokenizer"])
+        own = _OWN_FILES | ({"ngrams.npy"} if version == 2 else set())
+        is_ours = version in (1, 2) and set(description) == {"format", "tokenizer", "recipe"}
+    except (InputError, KeyError, TypeError):
+        return False
+    return is_ours and all(entry.name in own and entry.is_file() for entry in folder.iterdir())
 
 
 def load_model(path: files.PathLike, *, allow_pickle: bool = False, tokenizer: Splitter | None = None) -> Model:
@@ -133,6 +189,8 @@ def _read_folder(folder: Path) -> Model:
         target, context = (np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("target", "context"))
         counts = np.load(folder / "counts.npy") if (folder / "counts.npy").exists() else None
         words, tokenizer = files.read_json(folder / "words.json"), Tokenizer(**description["tokenizer"])
-        return Model(words, target, context, counts=counts, tokenizer=tokenizer, recipe=description["recipe"])
+        ngrams = np.load(folder / "ngrams.npy", mmap_mode="r") if description["format"] == 2 else None
+        recipe = description["recipe"]
+        return Model(words, target, context, counts=counts, tokenizer=tokenizer, recipe=recipe, ngrams=ngrams)
     except (OSError, ValueError, EOFError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: the model cannot be opened ({error}).") from error

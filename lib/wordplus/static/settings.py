@@ -5,9 +5,12 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from wordplus.errors import InputError, require_choice
 
 SIDES = ("both", "left", "right")
+SCHEDULES = ("plateau", "linear")
 TRAINERS = ("auto", "fast", "gensim", "fasttext")
 
 # Lowest and highest value of each number.
@@ -47,9 +50,15 @@ class Settings:
     noise_exponent: float = 0.75
     sides: str = "both"  # "left": a word predicts only the words before it
     seed: int = 1
+    subwords: bool = False  # a target vector is the mean of the word's own row and its character n-grams' rows
+    schedule: str = "plateau"  # of the learning rate
 
     def __post_init__(self) -> None:
         require_choice("value for sides", self.sides, SIDES)
+        require_choice("schedule", self.schedule, SCHEDULES)
+        if not isinstance(self.subwords, bool | np.bool_):
+            raise InputError(f"subwords must be True or False, not {self.subwords!r}.")
+        object.__setattr__(self, "subwords", bool(self.subwords))
         if self.negative == 0:
             raise InputError("negative=0 turns negative sampling off, and without it words have no context vectors.")
         for field in fields(self):

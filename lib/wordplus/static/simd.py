@@ -102,4 +102,5 @@ def _define(operators: list[Any], instruction: str) -> None:
 
 
 _define([operator.add, operator.iadd], "fadd")
+_define([operator.sub], "fsub")
 _define([operator.mul], "fmul")

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wordplus.errors import InputError, require_choice
-from wordplus.static import fast_trainer, gensim_trainer, token_ids
+from wordplus.static import fast_trainer, gensim_trainer, ngrams, token_ids
 from wordplus.static.corpus import Corpus
 from wordplus.static.model import Model, load_model
 from wordplus.static.settings import TRAINERS, Settings
@@ -18,7 +18,6 @@ from wordplus.storage import cache, files, machine, provenance
 
 CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
 
-_TRAINERS = {"fast": fast_trainer.train, "gensim": gensim_trainer.train, "fasttext": gensim_trainer.train_fasttext}
 _OWN_SOURCE = files.sha256(Path(__file__))  # this file chooses the vocabulary
 _DIVERGED_ENTRY = 100  # healthy entries stay below about 5
 
@@ -33,6 +32,13 @@ class _Job:
         self.trainer = "fast" if trainer == "auto" else trainer
         self.workers = workers or machine.threads()
         self.settings = Settings.resolve(preset, **chosen)
+        if self.trainer != "fast":
+            if chosen.get("schedule") not in (None, "linear"):
+                raise InputError(f"gensim's rate falls linearly: schedule={chosen['schedule']!r} needs trainer='fast'.")
+            self.settings = replace(self.settings, schedule="linear")
+        self.keeps_ngrams = self.settings.subwords  # trainer="fasttext" alone gives vectors for its word list only
+        if self.trainer == "fasttext":
+            self.settings = replace(self.settings, subwords=True)
         self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
         self.ids = token_ids.encode(self.corpus)
 
@@ -46,9 +52,11 @@ class _Job:
                 f"{name}: min_count={settings.min_count} leaves {len(vocabulary)} of the corpus's "
                 f"{np.count_nonzero(ids.counts):,} words, and training needs two. Lower min_count or add text."
             )
-        require_size(len(vocabulary), settings.dim, name)
+        buckets = ngrams.bucket_count(len(vocabulary)) if settings.subwords else 0
+        require_size(len(vocabulary) + buckets, settings.dim, name)
         started = time.perf_counter()
-        target, context = _TRAINERS[self.trainer](ids, vocabulary, settings, self.workers)
+        trainer = fast_trainer if self.trainer == "fast" else gensim_trainer
+        target, context, *table = trainer.train(ids, vocabulary, settings, self.workers)
         seconds = time.perf_counter() - started
         if not all(matrix.min() > -_DIVERGED_ENTRY and matrix.max() < _DIVERGED_ENTRY for matrix in (target, context)):
             raise InputError(f"{name}: training diverged at learning_rate={settings.learning_rate}. Lower it.")
@@ -61,8 +69,9 @@ class _Job:
         recipe |= {"workers": self.workers, "seconds": round(seconds, 2)}
         words = [ids.words[number] for number in vocabulary]
         return Model(
-            words, target, context, counts=ids.counts[vocabulary], tokenizer=self.corpus.tokenizer, recipe=recipe
-        )
+            words, target, context, counts=ids.counts[vocabulary], tokenizer=self.corpus.tokenizer, recipe=recipe,
+            ngrams=table[0] if self.keeps_ngrams else None,
+        )  # fmt: skip
 
 
 def train(
@@ -71,8 +80,8 @@ def train(
     """Train skip-gram with negative sampling, and keep both matrices.
 
     Settings given by name override the preset's: dim, window, epochs, min_count, negative, sample,
-    learning_rate, noise_exponent, sides and seed. `trainer` is "fast" (which "auto" picks), "gensim",
-    or "fasttext" for gensim's subword model. With `workers=1`, one seed gives identical matrices.
+    learning_rate, noise_exponent, sides, seed, subwords and schedule. `trainer` is "fast" (which "auto" picks),
+    "gensim", or "fasttext" for gensim's subword model. With `workers=1`, one seed gives identical matrices.
     """
     return _Job(corpus, preset, trainer, workers, settings).run()
 
@@ -84,7 +93,7 @@ def train_cached(
     job = _Job(corpus, preset, trainer, workers, settings)
     # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
     source = fast_trainer.SOURCE if job.trainer == "fast" else gensim_trainer.SOURCE
-    key = [source, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
+    key = [source, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, job.keeps_ngrams, workers == 1]
 
     def build(folder: Path) -> None:
         job.run().write_into(folder)
