@@ -67,7 +67,7 @@ def test_a_model_of_format_1_opens(tmp_path):
     np.save(tmp_path / "target.npy", np.array([[1], [2]], np.float16))
     np.save(tmp_path / "context.npy", np.array([[3], [4]], np.float16))
     assert wp.load_model(tmp_path).view("sum")["b"] == 6
-    (tmp_path / "model.json").write_text(json.dumps(description | {"format": 2}))
+    (tmp_path / "model.json").write_text(json.dumps(description | {"format": 3}))
     with pytest.raises(wp.InputError, match="newer wordplus"):
         wp.load_model(tmp_path)
 

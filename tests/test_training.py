@@ -7,6 +7,7 @@ import pytest
 
 import wordplus as wp
 from wordplus.static import fast_trainer, kernel
+from wordplus.static.settings import Settings
 
 SMALL = {"dim": 20, "sample": 0, "min_count": 1, "workers": 1}
 BOTH = pytest.mark.parametrize("trainer", ["fast", "gensim"])
@@ -86,6 +87,9 @@ def test_the_end_of_a_long_line_is_trained(write, trainer):
         ("a b", {"windw": 3}, "Did you mean 'window'"),
         ("a b", {"dim": 2.5}, "whole number"),
         ("a b " * 9, {"sides": "left", "trainer": "gensim"}, "one-sided"),
+        ("a b", {"schedule": "liner"}, "Did you mean 'linear'"),
+        ("a b", {"schedule": "plateau", "trainer": "gensim"}, "needs trainer='fast'"),
+        ("a b", {"subwords": "no"}, "True or False"),
     ],
 )
 def test_hopeless_requests_are_refused(write, text, settings, message):
@@ -103,6 +107,34 @@ def test_a_diverged_run_is_never_cached(two_topics, empty_home, trainer):
 def test_named_settings_override_a_preset(two_topics):
     recipe = wp.train(wp.Corpus.from_texts(two_topics), preset="author", **SMALL).recipe
     assert (recipe["sides"], recipe["noise_exponent"], recipe["sample"], recipe["dim"]) == ("left", 0.5, 0, 20)
+
+
+def test_the_schedules():
+    def rates(schedule):
+        return fast_trainer.learning_rates(Settings(learning_rate=0.7, epochs=2, schedule=schedule), blocks=5)
+
+    np.testing.assert_allclose(rates("linear"), 0.07 * np.arange(10, -1, -1), atol=1e-12)
+    np.testing.assert_allclose(rates("plateau"), [0.7, 0.7, 0.7, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0], atol=1e-12)
+    assert {Settings.resolve(name).schedule for name in ("paper", "author", "gensim", "recommended")} == {"plateau"}
+
+
+def test_a_recipe_names_the_schedule_that_ran(two_topics):
+    corpus = wp.Corpus.from_texts(two_topics[:100])
+    plateau, linear, peer = (
+        wp.train_cached(corpus, **SMALL, **options) for options in ({}, {"schedule": "linear"}, {"trainer": "gensim"})
+    )
+    assert [model.recipe["schedule"] for model in (plateau, linear, peer)] == ["plateau", "linear", "linear"]
+    assert np.linalg.norm(linear.context) < np.linalg.norm(plateau.context)  # smaller steps, from zero
+
+
+@pytest.mark.parametrize(("small_bytes", "seconds", "stores"), [(1 << 25, 60, 2), (0, 60, 0), (0, -1, 2)])
+def test_large_matrices_are_stored_only_now_and_then(two_topics, monkeypatch, small_bytes, seconds, stores):
+    stored = []
+    monkeypatch.setattr(fast_trainer, "_SMALL_BYTES", small_bytes)
+    monkeypatch.setattr(fast_trainer, "_CHECKPOINT_SECONDS", seconds)
+    monkeypatch.setattr(fast_trainer, "_store", lambda folder, **state: stored.append(state["epochs"]))
+    wp.train(wp.Corpus.from_texts(two_topics[:50]), **SMALL)
+    assert len(stored) == stores
 
 
 def test_fasttext_keeps_both_matrices(two_topics):

@@ -43,14 +43,17 @@ def one_at_a_time(pairs):
     return as_predictions(np.array(cosines))
 
 
-def measure():
+def measure(trial):
     pairs, rows, home = wp.read_pairs("cosimlex-en"), [], os.environ.copy()
+    pairs = pairs.head(4) if trial else pairs
 
     def add(method, predict):
         started = perf_counter()
         predictions = predict(pairs)
         rows.append({"method": method, "seconds": perf_counter() - started})
-        rows[-1] |= {task: result.score for task, result in wp.score_pairs(predictions, pairs).items()}
+        for task, result in wp.score_pairs(predictions, pairs).items():
+            rows[-1] |= {task: result.score, f"{task} low": result.interval[0], f"{task} high": result.interval[1]}
+        rows[-1]["n"] = int(predictions["change"].count())
 
     def system(**options):
         ready = wp.Ensemble([(1, wp.Transformer(MODEL, device="cpu", **options))])

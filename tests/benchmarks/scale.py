@@ -5,11 +5,13 @@ import os
 import resource
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from comparing import TRIAL_TOKENS, compile_kernel
 
 import wordplus as wp
 from wordplus.storage import paths
@@ -23,8 +25,8 @@ def peak_gigabytes():
 
 
 def alone(function, *arguments):
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(function, arguments)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:  # its worker may start processes
+        return pool.submit(function, *arguments).result()
 
 
 def generate(path, tokens, vocabulary):
@@ -48,12 +50,13 @@ def one_epoch(source, max_tokens):
     return {"tokens": model.recipe["tokens"], "words": len(model.words)} | seconds | {"peak GB": peak_gigabytes()}
 
 
-def measure():
-    wp.train("sample", dim=16, epochs=1)
+def measure(trial):
+    compile_kernel()
     wp.fetch("wikipedia")
-    rows = [{"corpus": "wikipedia"} | alone(one_epoch, paths.raw("wikipedia"), size) for size in (6_500_000, None)]
+    sizes = [TRIAL_TOKENS] if trial else [6_500_000, None]
+    rows = [{"corpus": "wikipedia"} | alone(one_epoch, paths.raw("wikipedia"), size) for size in sizes]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "generated.txt"
-        generate(path, 500_000_000, 1_000_000)
+        generate(path, *((1_000_000, 1000) if trial else (200_000_000, 1_000_000)))
         rows.append({"corpus": "generated"} | alone(one_epoch, path, None))
     return pd.DataFrame(rows)

@@ -5,6 +5,7 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
+from comparing import tuning_text
 
 import wordplus as wp
 from wordplus.storage import paths
@@ -15,19 +16,20 @@ def timed(function):
     return function(), perf_counter() - started
 
 
-def measure():
-    model = wp.train_cached(wp.Corpus("wikipedia", max_tokens=17_000_000))
+def measure(trial):
+    model = wp.train_cached(tuning_text(17_000_000, trial))
     space = model.head(30_000).view("sum")
     keyed, questions = space.to_gensim(), str(paths.gensim_data("questions-words.txt"))
     wp.evaluate(space, "google", restrict_vocab=1000)  # loads the compiled loop
     (theirs, _), their_seconds = timed(lambda: keyed.evaluate_word_analogies(questions))
-    ours, our_seconds = timed(lambda: wp.evaluate(space, "google").score)
+    ours, our_seconds = timed(lambda: wp.evaluate(space, "google"))
     rows = [
         {"scorer": "gensim", "words": len(space), "seconds": their_seconds, "accuracy": theirs},
-        {"scorer": "wordplus", "words": len(space), "seconds": our_seconds, "accuracy": ours},
+        {"scorer": "wordplus", "words": len(space), "seconds": our_seconds, "accuracy": ours.score},
     ]
+    rows[-1] |= {"low": ours.interval[0], "high": ours.interval[1], "n": ours.n}
 
-    vectors = np.random.default_rng(0).standard_normal((1_000_000, 300), np.float32)
+    vectors = np.random.default_rng(0).standard_normal((10_000 if trial else 1_000_000, 300), np.float32)
     large = wp.Space([*space.words, *(f"word{i}x" for i in range(len(vectors) - len(space)))], vectors)
     _, seconds = timed(lambda: wp.evaluate(large, "google"))
     tracemalloc.start()

@@ -1,66 +1,81 @@
-"""The fast trainer beside gensim's corpus_file mode: same tokens, settings and threads."""
+"""The fast trainer beside gensim: same tokens, settings and threads."""
 
-import tempfile
-from pathlib import Path
 from time import perf_counter
 
+import joblib
 import pandas as pd
+from comparing import SEEDS, THREADS, Runs, by_gensim, compile_kernel, held_out_text, tokenised_file, tuning_text
 from gensim.models import Word2Vec
 
 import wordplus as wp
-from wordplus.static import gensim_trainer, token_ids
-from wordplus.static.settings import Settings
+from wordplus.static import token_ids
 from wordplus.storage import files
 
-CORPUS = wp.Corpus("wikipedia", max_tokens=17_000_000)
-THREADS = 2
 
-
-def quality(model):
-    return {
-        f"{benchmark} {view}": wp.evaluate(model.view(view), benchmark, restrict_vocab=size).score
-        for benchmark, size in [("google", 30_000), ("men", None)]
-        for view in ("target", "sum")
-    }
-
-
-def ours(**settings):
-    files.remove(token_ids.encode(CORPUS).folder)  # so that the whole call starts from raw text
+def from_raw_text(corpus, **settings):
+    files.remove(token_ids.encode(corpus).folder)
     started = perf_counter()
-    model = wp.train(CORPUS, trainer="fast", workers=THREADS, **settings)
-    return {"training": model.recipe["seconds"], "whole": perf_counter() - started} | quality(model)
+    model = wp.train(corpus, trainer="fast", workers=THREADS, **settings)
+    return model, {"training": model.recipe["seconds"], "whole": perf_counter() - started}
 
 
-def theirs(path, **settings):
-    peer = Word2Vec(**gensim_trainer.arguments(Settings(**settings), THREADS))
-    started = perf_counter()
-    peer.build_vocab(corpus_file=path)
-    scanned = perf_counter()
-    peer.train(
-        corpus_file=path, total_examples=peer.corpus_count, total_words=peer.corpus_total_words, epochs=peer.epochs
-    )
-    seconds = {"training": perf_counter() - scanned, "whole": perf_counter() - started}
-    return seconds | quality(wp.Model(peer.wv.index_to_key, peer.wv.vectors, peer.syn1neg))
+def beside_gensim(trial):
+    """One seed, since gensim takes minutes. `schedules` is the comparison of quality."""
+    compile_kernel()
+    corpus, times, scores = tuning_text(17_000_000, trial), [], []
+    with tokenised_file(corpus) as path:
+        for window in (2, 5):
+            runs, settings = Runs(corpus), {"window": window, "seed": 1}
+            model, seconds = by_gensim(Word2Vec, path, **settings)
+            runs.add(model, trainer="gensim", **settings, **seconds)
+            model, seconds = from_raw_text(corpus, **settings)
+            runs.add(model, trainer="fast", **settings, **seconds)
+            times.append(runs.table())
+            scores.append(runs.scores(["gensim"]).assign(window=window))
+    # Notebooks take the mean of this table's columns, so `trainer` must stay its only text.
+    return {"trainer": pd.concat(times), "trainer-scores": pd.concat(scores)}
 
 
-def beside_gensim():
-    wp.train("sample", dim=16, epochs=1)  # compiles the kernel, if it is not yet on disk
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        path, ids = Path(folder) / "corpus.txt", token_ids.encode(CORPUS)
-        gensim_trainer.write_lines(ids, ids.words, path)
-        for settings in ({"window": window, "seed": seed} for window in (2, 5) for seed in (1, 2, 3)):
-            rows.append({"trainer": "gensim"} | settings | theirs(str(path), **settings))
-            rows.append({"trainer": "fast"} | settings | ours(**settings))
-            print(*rows[-2:], sep="\n", flush=True)
-    return pd.DataFrame(rows)
-
-
-def recommended():
+def recommended(trial):
     """The recommended preset beside gensim's default skip-gram, of whose five equal epochs one is timed."""
-    with tempfile.TemporaryDirectory() as folder:
-        path, ids = Path(folder) / "corpus.txt", token_ids.encode(CORPUS)
-        gensim_trainer.write_lines(ids, ids.words, path)
-        seconds = {"gensim's defaults": 5 * theirs(str(path), window=5, epochs=1)["training"]}
-    seconds["recommended"] = wp.train(CORPUS, preset="recommended", workers=THREADS).recipe["seconds"]
+    compile_kernel()
+    corpus = tuning_text(17_000_000, trial)
+    with tokenised_file(corpus) as path:
+        seconds = {"gensim's defaults": 5 * by_gensim(Word2Vec, path, window=5, epochs=1)[1]["training"]}
+    seconds["recommended"] = wp.train(corpus, preset="recommended", workers=THREADS).recipe["seconds"]
     return pd.DataFrame(seconds.items(), columns=["preset", "training"])
+
+
+def by_threads(trial):
+    compile_kernel()
+    corpus, cores, rows = tuning_text(4_000_000, trial), joblib.cpu_count(), []
+    with tokenised_file(corpus) as path:
+        timers = {
+            "gensim": lambda threads: by_gensim(Word2Vec, path, threads, epochs=1)[1]["training"],
+            "fast": lambda threads: wp.train(corpus, workers=threads, epochs=1).recipe["seconds"],
+            "fast, subwords": lambda threads: wp.train(corpus, workers=threads, epochs=1, subwords=True).recipe[
+                "seconds"
+            ],
+        }
+        for trainer, timer in timers.items():
+            for threads in sorted({2**power for power in range(cores.bit_length())} | {cores}):
+                rows.append({"trainer": trainer, "threads": threads, "training": timer(threads)})
+    table = pd.DataFrame(rows)
+    return table.assign(**{"speed-up": table.groupby("trainer")["training"].transform("first") / table["training"]})
+
+
+def schedules(trial):
+    """Does the sum gain as much with the fast trainer as with gensim's iterable mode, whose rate falls linearly?"""
+    compile_kernel()
+    corpus = held_out_text(12_000_000, trial)
+    runs = Runs(corpus)
+    trainers = {
+        "gensim": {"trainer": "gensim"},
+        "fast, linear": {"trainer": "fast", "schedule": "linear"},
+        "fast, plateau": {"trainer": "fast", "schedule": "plateau"},
+    }
+    for seed in SEEDS:
+        for name, options in trainers.items():
+            model = wp.train(corpus, seed=seed, workers=THREADS, **options)
+            runs.add(model, trainer=name, seed=seed, training=model.recipe["seconds"])
+    return {"schedule": runs.table(), "schedule-scores": runs.scores(["gensim"])}

@@ -1,0 +1,184 @@
+import pickle
+
+import numpy as np
+import pytest
+from gensim.models import FastText
+from gensim.models.fasttext import ft_ngram_hashes
+
+import wordplus as wp
+from wordplus.contextual.contexts import Context
+from wordplus.contextual.encoders import StaticEncoder
+from wordplus.static import kernel, ngrams
+from wordplus.static.model import VIEWS
+
+SMALL = {"dim": 20, "sample": 0, "min_count": 1, "workers": 1, "subwords": True}
+UNSEEN = "kalastajalle"
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    """Two topics, each with a stem of its own, and the same endings."""
+    random, endings = np.random.default_rng(0), ["", "n", "t", "ssa", "sta", "lla", "lta", "na", "ksi", "kin"]
+    stems = ["kalastaja", "metsäpolku"]
+    return wp.Corpus.from_texts([" ".join(stems[i % 2] + e for e in random.choice(endings, 12)) for i in range(1500)])
+
+
+@pytest.fixture(scope="module")
+def model(corpus):
+    return wp.train(corpus, **SMALL)
+
+
+def from_ngrams(model, word):
+    return model.ngrams[ft_ngram_hashes(word, 3, 6, len(model.ngrams))].mean(axis=0)
+
+
+@pytest.mark.parametrize("buckets", [7, 2_000_000])
+def test_hashes_equal_gensims(buckets):
+    random, letters = np.random.default_rng(0), list("abz09<- äčžß語हिं😀")
+    words = ["", "a", "ä", *("".join(random.choice(letters, random.integers(1, 15))) for _ in range(500))]
+    rows, edges = ngrams.hashed(words, buckets)
+    assert [part.tolist() for part in np.split(rows, edges[1:-1])] == [ft_ngram_hashes(w, 3, 6, buckets) for w in words]
+
+
+def test_a_step_through_the_parts_is_the_gradient_of_the_loss():
+    import torch
+
+    random, width, rate = np.random.default_rng(0), 48, 0.1
+    table, context = (random.normal(0, 0.5, (8, width)).astype(np.float32) for _ in range(2))
+    t, c = (torch.tensor(matrix, requires_grad=True) for matrix in (table, context))
+    own, rows = [1, 4, 6, 4], [3, 0, 1, 5, 6, 7]  # an n-gram may occur twice in a word
+    scores = c[rows] @ t[own].mean(0)
+    (-torch.nn.functional.logsigmoid(torch.tensor([1, -1, -1, -1, -1, -1]) * scores).sum()).backward()
+
+    mean, original = np.zeros((2, width), np.float32)
+    word = table.ravel(), width, np.array([0, 7, *own], np.int32), np.array([0, 2, 6]), np.array([1]), mean, original
+    kernel.compose(*word)
+    offsets, rates = tuple(row * width for row in rows), (np.float32(rate),) * 6
+    kernel.step(mean, context.ravel(), width, 0, offsets, rates, np.float32(1))
+    kernel.hand_back(*word)
+    # As in fastText, the parts' rate is multiplied by their number.
+    np.testing.assert_allclose(table, (t - rate * len(own) * t.grad).detach(), atol=4e-4)
+    np.testing.assert_allclose(context, (c - rate * c.grad).detach(), atol=1e-4)
+
+
+def test_a_word_has_one_slot_in_a_stretch():
+    slots, distinct = np.zeros((2, 6), np.int64)
+    assert kernel.assign_slots(np.array([7, 0, 7, 3, 0, 9]), slots, distinct).tolist() == [7, 0, 3, 9]
+    assert slots.tolist() == [0, 1, 0, 2, 1, 3]
+
+
+@pytest.mark.parametrize("trainer", ["fast", "gensim"])
+def test_an_unseen_form_lies_beside_its_stem(corpus, trainer):
+    model = wp.train(corpus, trainer=trainer, **SMALL)
+    same = np.equal.outer(*[[word[0] for word in model.words]] * 2)
+    assert (model.target @ model.context.T)[same].mean() == pytest.approx(np.log(2 / 5), abs=0.2)  # PMI − log k
+    for word in (UNSEEN, "metsäpolkuun"):
+        assert {found[0] for found in model.neighbours(word).index} == {word[0]}
+
+
+def test_gensims_subwords_are_its_fasttext(corpus):
+    ours = wp.train(corpus, trainer="gensim", **SMALL)
+    peer = FastText(list(corpus), sg=1, vector_size=20, window=2, epochs=3, sample=0, workers=1, bucket=200)
+    for word in ("kalastaja", UNSEEN):
+        np.testing.assert_allclose(ours.view("target")[word], peer.wv[word], atol=1e-5)
+    listed = wp.train(corpus, trainer="fasttext", **SMALL | {"subwords": None})
+    np.testing.assert_array_equal(listed.target, ours.target)
+    assert listed.ngrams is None and listed.recipe["subwords"]
+
+
+def test_words_that_share_most_of_their_ngrams_do_not_diverge():
+    random = np.random.default_rng(0)
+    lines = [[f"{'xy'[i % 2]}catalogueitemnumber{n}" for n in random.integers(0, 50, 40)] for i in range(400)]
+    model = wp.train(wp.Corpus.from_texts(lines), **SMALL | {"window": 8, "learning_rate": 0.05})
+    assert {word[0] for word in model.neighbours("xcatalogueitemnumber77").index} == {"x"}
+
+
+def test_what_each_view_gives_an_unseen_word(model):
+    t, c, target, context = from_ngrams(model, UNSEEN), model.context.mean(axis=0), model.target, model.context
+
+    def without_first_component(vector, matrix):
+        direction = np.linalg.svd(matrix)[2][0]
+        return vector - direction * (direction @ vector)
+
+    expected = {
+        "target": t,
+        "context": np.full(20, np.nan),
+        "sum": t + c,
+        "concat": np.hstack([t, c]),
+        "centred target": t - target.mean(axis=0),
+        "centred sum": t - target.mean(axis=0),
+        "target-pc": without_first_component(t, target),
+        "sum-pc": without_first_component(t + c, target + context),
+        "normalised sum": t / np.linalg.norm(t) + (context / np.linalg.norm(context, axis=1)[:, None]).mean(axis=0),
+    }
+    plain = wp.Model(model.words, target, context)
+    for name in VIEWS:
+        space = pickle.loads(pickle.dumps(model.view(name)))
+        np.testing.assert_array_equal(space.vectors, plain.view(name).vectors)
+        found = space.lookup([UNSEEN, model.words[3], "?"])
+        np.testing.assert_allclose(found, [expected[name], space.vectors[3], expected[name] * np.nan], atol=1e-4)
+        np.testing.assert_array_equal(space.lookup(model.words), space.vectors)
+    np.testing.assert_allclose(model.mix(0.5)[UNSEEN], t + c / 2, atol=1e-5)
+    centred = without_first_component(t - target.mean(axis=0), target - target.mean(axis=0))
+    np.testing.assert_allclose(model.view("target").remove_pcs(1, centre=True)[UNSEEN], centred, atol=1e-4)
+
+
+def test_unseen_words_are_spelled_as_in_training(model):
+    space = model.view("target")
+    np.testing.assert_array_equal(space["METSA\u0308POLKUUN"], space["metsäpolkuun"])
+    assert np.isnan(space.lookup(["", " ", "kalastaja-metsä", "kalastaja metsä"])).all()
+    with pytest.raises(wp.InputError, match="not in the vocabulary"):
+        space["?"]
+    untrained = wp.Model(["a"], [[1]], [[1]], ngrams=np.zeros((5, 1)))
+    assert np.isnan(untrained.view("sum").lookup(["b"])).all()
+
+
+def test_searches_and_exports_keep_to_the_word_list(model, tmp_path):
+    space = model.view("sum")
+    assert UNSEEN not in space and set(space.neighbours(UNSEEN, 100).index) == set(model.words)
+    assert len(space.analogy("kalastaja", UNSEEN, "metsäpolku", 100)) == len(model.words) - 2
+    space.save(tmp_path / "sum.vec")
+    assert wp.load_vectors(tmp_path / "sum.vec").words == model.words
+    assert np.isnan(space.with_vectors(2 * space.vectors).lookup([UNSEEN])).all()
+
+
+def test_scoring_reaches_unseen_words_unless_the_list_is_cut(model, write):
+    rows = [f"{word},kalastaja,{score}" for score, word in enumerate([*model.words[:5], UNSEEN])]
+    pairs, space = wp.read_benchmark(write("pairs.csv", "\n".join(rows)), "similarity"), model.view("sum")
+    assert wp.evaluate(space, pairs).n == 6
+    assert wp.evaluate(space, pairs, restrict_vocab=len(space)).n == 5
+    assert wp.evaluate(space, pairs, vocabulary=model.words).n == 5
+
+
+def test_the_static_encoder_reads_unseen_forms(model):
+    space, text = model.view("target"), f"{UNSEEN} kalastaja-metsäpolkuun"
+    found = StaticEncoder(space).encode([Context(text, ((0, len(UNSEEN)), (len(UNSEEN) + 1, len(text))))])
+    expected = [from_ngrams(model, UNSEEN), (space["kalastaja"] + from_ngrams(model, "metsäpolkuun")) / 2]
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_the_table_survives_cutting_saving_and_the_cache(model, corpus, tmp_path):
+    model.save(tmp_path / "whole")
+    model.save(tmp_path / "half", half=True)
+    assert wp.train_cached(corpus, **SMALL | {"subwords": False}).ngrams is None
+    kept = [model.head(3), wp.load_model(tmp_path / "whole"), wp.train_cached(corpus, **SMALL)]
+    for other, tolerance in [*((other, 0) for other in kept), (wp.load_model(tmp_path / "half"), 1e-2)]:
+        np.testing.assert_allclose(other.view("target")[UNSEEN], model.view("target")[UNSEEN], atol=tolerance)
+    cut = model.words[-1]
+    np.testing.assert_allclose(model.head(3).view("target")[cut], from_ngrams(model, cut), atol=1e-6)
+
+
+def test_an_interrupted_run_resumes_with_its_ngrams(model, corpus, monkeypatch):
+    real, calls = kernel.train_block, []
+
+    def interrupted_once(*arguments):
+        calls.append(None)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        real(*arguments)
+
+    monkeypatch.setattr(kernel, "train_block", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        wp.train(corpus, **SMALL)
+    np.testing.assert_array_equal(wp.train(corpus, **SMALL).ngrams, model.ngrams)
+    assert len(calls) == 4
