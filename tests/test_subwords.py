@@ -51,7 +51,7 @@ def test_a_step_through_the_parts_is_the_gradient_of_the_loss():
     (-torch.nn.functional.logsigmoid(torch.tensor([1, -1, -1, -1, -1, -1]) * scores).sum()).backward()
 
     mean, original = np.zeros((2, width), np.float32)
-    word = table.ravel(), width, np.array([0, 7, *own], np.int32), np.array([0, 2, 6]), np.array([1]), mean, original
+    word = table.ravel(), width, np.array(own, np.int32), mean, original
     kernel.compose(*word)
     offsets, rates = tuple(row * width for row in rows), (np.float32(rate),) * 6
     kernel.step(mean, context.ravel(), width, 0, offsets, rates, np.float32(1))
@@ -61,10 +61,14 @@ def test_a_step_through_the_parts_is_the_gradient_of_the_loss():
     np.testing.assert_allclose(context, (c - rate * c.grad).detach(), atol=1e-4)
 
 
-def test_a_word_has_one_slot_in_a_stretch():
-    slots, distinct = np.zeros((2, 6), np.int64)
-    assert kernel.assign_slots(np.array([7, 0, 7, 3, 0, 9]), slots, distinct).tolist() == [7, 0, 3, 9]
-    assert slots.tolist() == [0, 1, 0, 2, 1, 3]
+def test_a_words_parts_are_its_own_row_and_its_ngrams():
+    words = ["a", "kissa", "žaba"]
+    rows, edges = ngrams.with_own_rows(words, 50)
+    table, means = np.random.default_rng(0).random((53, 16), np.float32), np.empty((3, 16), np.float32)
+    kernel.compose_all(table.ravel(), 16, rows, edges, means)
+    for row, word in enumerate(words):
+        own = [table[row], *table[3:][ft_ngram_hashes(word, 3, 6, 50)]]
+        np.testing.assert_allclose(means[row], np.mean(own, axis=0), atol=1e-6)
 
 
 @pytest.mark.parametrize("trainer", ["fast", "gensim"])
@@ -89,7 +93,9 @@ def test_gensims_subwords_are_its_fasttext(corpus):
 def test_words_that_share_most_of_their_ngrams_do_not_diverge():
     random = np.random.default_rng(0)
     lines = [[f"{'xy'[i % 2]}catalogueitemnumber{n}" for n in random.integers(0, 50, 40)] for i in range(400)]
-    model = wp.train(wp.Corpus.from_texts(lines), **SMALL | {"window": 8, "learning_rate": 0.05})
+    model = wp.train(wp.Corpus.from_texts(lines), **SMALL | {"window": 8, "learning_rate": 0.1})
+    same = np.equal.outer(*[[word[0] for word in model.words]] * 2)
+    assert (model.target @ model.context.T)[same].mean() == pytest.approx(np.log(2 / 5), abs=0.3)
     assert {word[0] for word in model.neighbours("xcatalogueitemnumber77").index} == {"x"}
 
 
@@ -131,6 +137,15 @@ def test_unseen_words_are_spelled_as_in_training(model):
         space["?"]
     untrained = wp.Model(["a"], [[1]], [[1]], ngrams=np.zeros((5, 1)))
     assert np.isnan(untrained.view("sum").lookup(["b"])).all()
+
+
+def test_a_models_neighbours_take_several_words(model):
+    target, context = model.view("target"), model.view("context")
+    query = sum(target[word] / np.linalg.norm(target[word]) for word in ("metsäpolku", UNSEEN))
+    cosines = {word: wp.cosine(query, context[word]) for word in model.words if word != "metsäpolku"}
+    assert model.neighbours(["metsäpolku", UNSEEN], 100, among="context").to_dict() == pytest.approx(cosines, abs=1e-5)
+    with pytest.raises(wp.InputError, match="at least one word"):
+        model.neighbours([])
 
 
 def test_searches_and_exports_keep_to_the_word_list(model, tmp_path):

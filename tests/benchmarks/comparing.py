@@ -17,19 +17,18 @@ from wordplus.storage import paths
 
 THREADS = 2
 SEEDS = (1, 2, 3)
-TRIAL_TOKENS = 100_000
 
 
 def tuning_text(tokens, trial):
     """The start of `wikipedia`. Schedules, presets and the kernel were all tuned within its first 17M tokens."""
-    return wp.Corpus("wikipedia", max_tokens=TRIAL_TOKENS if trial else tokens)
+    return wp.Corpus("wikipedia", max_tokens=trial or tokens)
 
 
 def held_out_text(tokens, trial):
     """The second half of `wikipedia`'s files, which begins after some 33M tokens. Never tune on it."""
     wp.fetch("wikipedia")
     folders = [paths.raw("wikipedia", name) for name in ("AC", "AD")]
-    return wp.Corpus(folders, max_tokens=TRIAL_TOKENS if trial else tokens, layout="lines")
+    return wp.Corpus(folders, max_tokens=trial or tokens, layout="lines")
 
 
 def compile_kernel():

@@ -27,7 +27,8 @@ from wordplus.storage import tables
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = ("numpy", "numba", "gensim", "fasttext", "torch", "transformers")
-# Each function takes `trial`, and returns a table, or several by name.
+TRIAL_TOKENS = 100_000
+# Each function is given None, or in a trial the tokens that it may read. It returns a table, or several by name.
 PARTS = {
     "trainer": "training:beside_gensim",
     "recommended": "training:recommended",
@@ -105,7 +106,7 @@ def main():
     failed = []
     for part in options.parts or PARTS:
         try:
-            run_part(part, bool(options.trial), folder, document)
+            run_part(part, TRIAL_TOKENS if options.trial else None, folder, document)
         except Exception:  # the other parts are still worth their minutes
             traceback.print_exc()
             failed.append(part)

@@ -11,7 +11,7 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
-from comparing import TRIAL_TOKENS, compile_kernel
+from comparing import compile_kernel
 
 import wordplus as wp
 from wordplus.storage import paths
@@ -53,7 +53,7 @@ def one_epoch(source, max_tokens):
 def measure(trial):
     compile_kernel()
     wp.fetch("wikipedia")
-    sizes = [TRIAL_TOKENS] if trial else [6_500_000, None]
+    sizes = [trial] if trial else [6_500_000, None]
     rows = [{"corpus": "wikipedia"} | alone(one_epoch, paths.raw("wikipedia"), size) for size in sizes]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "generated.txt"

@@ -110,15 +110,11 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
         finally:
             pool.shutdown(cancel_futures=True)
         files.remove(checkpoint)
-    matrices = (_means(table, parts), context, table[len(counts) :]) if settings.subwords else (target, context)
-    return tuple(matrix[:, : settings.dim] for matrix in matrices)
-
-
-def _means(table: Matrix, parts: ngrams.Parts) -> Matrix:
-    words, width = np.arange(len(parts.edges) - 1), table.shape[1]
-    means = _aligned_zeros(len(words), width)
-    kernel.compose(table.ravel(), width, *parts, words, means.ravel(), means.ravel())
-    return means
+    if not settings.subwords:
+        return target[:, : settings.dim], context[:, : settings.dim]
+    means = np.empty_like(target)
+    kernel.compose_all(table.ravel(), width, *parts, means)
+    return means[:, : settings.dim], context[:, : settings.dim], table[len(counts) :, : settings.dim]
 
 
 def _store(folder: Path, epochs: int, target: Matrix, context: Matrix) -> None:

@@ -9,9 +9,11 @@ that from costing quality:
 - Noise words come from a golden-ratio sequence, not from independent draws, so each word gets its
   due number of turns, evenly spaced, where reuse would otherwise multiply the luck of the draw.
 
-With subwords, each distinct word of a short stretch is composed once, as the mean of its parts. Its pairs
-train that copy, and each part then gets the copy's whole change. fastText hands every pair's change to every
-part, which moves their mean just as far, but costs some forty more rows for each pair.
+With subwords, a word is composed once per position, as the mean of its parts. Its pairs train that copy, and
+each part then gets the copy's whole change. fastText hands every pair's change to every part, which moves their
+mean just as far, but costs some forty more rows for each pair. Those pairs now come in a row, so they take turns
+among several sets of noise words. Composing many words at a time would avoid that, but it diverges where
+they share most of their n-grams.
 
 All matrices are flat float32 arrays, with rows padded to `width`, a multiple of 16.
 """
@@ -25,7 +27,6 @@ from wordplus.static.simd import LANES, load, prefetch, spread, store, total
 
 ROWS = 6  # context rows in one fused step: the neighbour and five noise words
 _STRETCH = 64  # positions whose pairs are listed together
-_SUBWORD_STRETCH = 16  # shorter, because its words see each other's changes to shared n-grams only afterwards
 _GOLDEN = (5**0.5 - 1) / 2
 _LIMIT = 6  # as in gensim, a score beyond this gives no update
 _STEPS = 256  # table entries per unit of score
@@ -77,42 +78,31 @@ def step(target: Any, context: Any, width: Any, word: Any, rows: Any, rates: Any
         store(target, word + i, moved)
 
 
-@njit(cache=True)
-def compose(table: Any, width: Any, parts: Any, edges: Any, words: Any, means: Any, originals: Any) -> None:
-    """Fill a row of `means`, and of `originals`, with the mean of each word's parts."""
-    for slot, word in enumerate(words):
-        own = parts[edges[word] : edges[word + 1]]
-        share = spread(1 / len(own))
-        for i in range(0, width, LANES):
-            mean = spread(0.0)
-            for part in own:
-                mean += load(table, part * width + i)
-            store(means, slot * width + i, mean * share)
-            store(originals, slot * width + i, mean * share)
+@njit(inline="always", cache=True)
+def compose(table: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
+    """Fill `mean`, and `original`, with the mean of some rows of the table."""
+    share = spread(1 / len(parts))
+    for i in range(0, width, LANES):
+        summed = spread(0.0)
+        for part in parts:
+            summed += load(table, part * width + i)
+        store(mean, i, summed * share)
+        store(original, i, summed * share)
+
+
+@njit(inline="always", cache=True)
+def hand_back(table: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
+    """Move each of those rows as far as their mean has moved since `compose`."""
+    for i in range(0, width, LANES):
+        change = load(mean, i) - load(original, i)
+        for part in parts:
+            store(table, part * width + i, load(table, part * width + i) + change)
 
 
 @njit(cache=True)
-def hand_back(table: Any, width: Any, parts: Any, edges: Any, words: Any, means: Any, originals: Any) -> None:
-    """Move every part of each word as far as its mean has moved since `compose`."""
-    for slot, word in enumerate(words):
-        own = parts[edges[word] : edges[word + 1]]
-        for i in range(0, width, LANES):
-            change = load(means, slot * width + i) - load(originals, slot * width + i)
-            for part in own:
-                store(table, part * width + i, load(table, part * width + i) + change)
-
-
-@njit(cache=True)
-def assign_slots(words: Any, slots: Any, distinct: Any) -> Any:
-    """Number `words` into `slots`, with one number for all of a word's occurrences. Returns the distinct words."""
-    count = 0
-    for i, word in enumerate(words):
-        slot, distinct[count] = 0, word
-        while distinct[slot] != word:
-            slot += 1
-        slots[i] = slot
-        count += slot == count
-    return distinct[:count]
+def compose_all(table: Any, width: Any, parts: Any, edges: Any, means: Any) -> None:
+    for word, mean in enumerate(means):
+        compose(table, width, parts[edges[word] : edges[word + 1]], mean, mean)
 
 
 @njit(cache=True)
@@ -130,12 +120,12 @@ def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
 
 
 @njit(cache=True)
-def list_pairs(pairs: Any, rows: Any, passages: Any, reach: Any, start: Any, words: Any, offsets: Any) -> Any:
-    """Fill `pairs` with (word, neighbour) rows for the `words` from `start` on, offset by offset. Returns how many."""
+def list_pairs(pairs: Any, rows: Any, passages: Any, reach: Any, start: Any, stop: Any, offsets: Any) -> Any:
+    """Fill `pairs` with the (word, neighbour) rows of one stretch, offset by offset. Returns their number."""
     count = 0
     for offset in offsets:
-        for i in range(max(start, -offset), min(start + len(words), len(rows) - offset)):
-            pairs[count, 0], pairs[count, 1] = words[i - start], rows[i + offset]
+        for i in range(max(start, -offset), min(stop, len(rows), len(rows) - offset)):
+            pairs[count, 0], pairs[count, 1] = rows[i], rows[i + offset]
             count += (abs(offset) <= reach[i]) & (passages[i] == passages[i + offset])
     return count
 
@@ -163,43 +153,39 @@ def train_block(
     Word w is made of the rows `parts[edges[w] : edges[w + 1]]` of `target`. With no parts, it is row w.
     """
     subwords = len(parts) > 0
-    stretch = _SUBWORD_STRETCH if subwords else _STRETCH
-    trained, originals = np.zeros(stretch * width, np.float32), np.zeros(stretch * width, np.float32)
-    numbers, distinct = np.zeros(stretch, np.int64), np.zeros(stretch, np.int64)
-    if not subwords:
-        trained = target
+    stretch, sets = (1, len(offsets)) if subwords else (_STRETCH, 1)
+    mean, original = np.zeros(width, np.float32), np.zeros(width, np.float32)
+    trained, stride = (mean, 0) if subwords else (target, width)
     rows, passages = subsample(ids, row_of, keep, random)
     reach = 1 + (random.random(len(rows)) * np.abs(offsets).max()).astype(np.int64)
     pairs = np.zeros((stretch * len(offsets) + 2, 2), np.int64)
     slots = (negative + ROWS) // ROWS * ROWS
     chosen, weights = np.zeros(slots, np.int64), np.zeros(slots, np.float32)
-    upcoming = np.zeros(negative, np.int64)
+    noise, upcoming = np.zeros(sets * negative, np.int64), np.zeros(sets * negative, np.int64)
     position = draw_noise(upcoming, cumulative, guide, random.random())
-    uses = reuse
+    uses, first = reuse, 0  # how often each set has served, and where the next one to serve begins
     share = -(-width // (LANES * reuse)) * LANES  # columns of the upcoming rows to prefetch with each pair
 
     for start in range(0, len(rows), stretch):
         rate = np.float32(first_rate + (last_rate - first_rate) * start / len(rows))
-        words = composed = rows[start : start + stretch]
+        count = list_pairs(pairs, rows, passages, reach, start, start + stretch, offsets)
         if subwords:
-            composed, words = assign_slots(words, numbers, distinct), numbers[: len(words)]
-            compose(target, width, parts, edges, composed, trained, originals)
-        count = list_pairs(pairs, rows, passages, reach, start, words, offsets)
+            compose(target, width, parts[edges[rows[start]] : edges[rows[start] + 1]], mean, original)
         for p in range(count):
             if uses == reuse:
-                for k in range(negative):
-                    chosen[k + 1] = upcoming[k] * width
+                for k in range(len(noise)):
+                    noise[k] = upcoming[k] * width
                 position, uses = draw_noise(upcoming, cumulative, guide, position), 0
             for i in range(uses * share, min(uses * share + share, width), LANES):
                 for k in range(negative):
-                    prefetch(context, upcoming[k] * width + i)
-            uses += 1
+                    prefetch(context, upcoming[first + k] * width + i)
             for i in range(0, width, LANES):
-                prefetch(trained, pairs[p + 2, 0] * width + i)
+                prefetch(trained, pairs[p + 2, 0] * stride + i)
                 prefetch(context, pairs[p + 2, 1] * width + i)
 
-            word, chosen[0], weights[0] = pairs[p, 0] * width, pairs[p, 1] * width, rate
+            word, chosen[0], weights[0] = pairs[p, 0] * stride, pairs[p, 1] * width, rate
             for k in range(1, negative + 1):
+                chosen[k] = noise[first + k - 1]
                 weights[k] = rate * np.float32(chosen[k] != chosen[0])  # the neighbour is never its own noise
             for k in range(negative + 1, slots):
                 chosen[k] = chosen[0]  # spare slots, with weight 0
@@ -207,5 +193,8 @@ def train_block(
                 six = (chosen[k], chosen[k + 1], chosen[k + 2], chosen[k + 3], chosen[k + 4], chosen[k + 5])
                 rates = (weights[k], weights[k + 1], weights[k + 2], weights[k + 3], weights[k + 4], weights[k + 5])
                 step(trained, context, width, word, six, rates, np.float32(k == 0))
+            first += negative
+            if first == len(noise):
+                uses, first = uses + 1, 0
         if subwords:
-            hand_back(target, width, parts, edges, composed, trained, originals)
+            hand_back(target, width, parts[edges[rows[start]] : edges[rows[start] + 1]], mean, original)

@@ -93,9 +93,15 @@ class Model:
             return self.space_of(mixed)
         return SubwordSpace(self.space_of(mixed), self.ngrams, [partial(np.add, alpha * _mean(self.context))])
 
-    def neighbours(self, word: str, k: int = 10, *, source: str = "target", among: str = "target") -> pd.Series:
-        """The words whose `among` vectors lie nearest to the word's `source` vector."""
-        return self.view(among).nearest(self.view(source)[word], k, exclude=[word])
+    def neighbours(
+        self, word: str | Iterable[str], k: int = 10, *, source: str = "target", among: str = "target"
+    ) -> pd.Series:
+        """The words whose `among` vectors lie nearest to a word's `source` vector, or to several words' mean one."""
+        words = list(word) if isinstance(word, Iterable) and not isinstance(word, str) else [word]
+        if not words:
+            raise InputError("neighbours needs at least one word.")
+        space = self.view(source)
+        return self.view(among).nearest(np.mean([unit(space[one]) for one in words], axis=0), k, exclude=words)
 
     def head(self, size: int) -> Model:
         """The model cut to its most frequent words. It keeps all its n-grams, and the other words become unseen."""

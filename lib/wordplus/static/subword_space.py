@@ -47,8 +47,8 @@ class SubwordSpace(Space):
 
     def _as_token(self, word: str) -> str:
         """Empty for text that training would have split or dropped, such as "well-being": its n-grams mean nothing."""
-        token = self.tokenizer.normalise(word)
-        is_whole = self.tokenizer(word) == [token] if self.tokenizer.is_built_in else bool(token.strip())
+        token = self.tokenizer.normalise(word) if isinstance(word, str) else ""
+        is_whole = self.tokenizer(token) == [token] if self.tokenizer.is_built_in else bool(token.strip())
         return token if is_whole else ""
 
     def centred(self) -> SubwordSpace:
