@@ -83,9 +83,10 @@ def compose(table: Any, width: Any, parts: Any, mean: Any, original: Any) -> Non
     """Fill `mean`, and `original`, with the mean of some rows of the table."""
     share = spread(1 / len(parts))
     for i in range(0, width, LANES):
-        summed = spread(0.0)
+        summed, ahead = spread(0.0), min(i + 4 * LANES, width - LANES)
         for part in parts:
             summed += load(table, part * width + i)
+            prefetch(table, part * width + ahead)
         store(mean, i, summed * share)
         store(original, i, summed * share)
 
