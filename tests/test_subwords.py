@@ -142,7 +142,7 @@ def test_unseen_words_are_spelled_as_in_training(model):
 def test_a_models_neighbours_take_several_words(model):
     target, context = model.view("target"), model.view("context")
     query = sum(target[word] / np.linalg.norm(target[word]) for word in ("metsäpolku", UNSEEN))
-    cosines = {word: wp.cosine(query, context[word]) for word in model.words if word != "metsäpolku"}
+    cosines = {word: float(wp.cosine(query, context[word])) for word in model.words if word != "metsäpolku"}
     assert model.neighbours(["metsäpolku", UNSEEN], 100, among="context").to_dict() == pytest.approx(cosines, abs=1e-5)
     with pytest.raises(wp.InputError, match="at least one word"):
         model.neighbours([])
