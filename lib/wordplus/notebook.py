@@ -3,9 +3,10 @@
 from wordplus.contextual import best
 from wordplus.contextual.checkpoints import folder as model_folder
 from wordplus.contextual.contexts import parse
-from wordplus.experiments import developing, ensembles, geometry, in_context, terms
+from wordplus.experiments import developing, ensembles, geometry, in_context, languages, mirror, terms
 from wordplus.experiments.baselines import compare_with_baselines
 from wordplus.experiments.downstream import downstream_tables, sif_weights
+from wordplus.experiments.small_corpora import compare_on_average
 from wordplus.experiments.views import (
     RANK,
     compare_views,
@@ -40,5 +41,5 @@ __all__ = [
     "embed_sentences", "ensembles", "exports", "finding", "findings", "geometry", "in_context", "judge_cells",
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
-    "study_figure", "terms", "tidy_display",
+    "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror",
 ]  # fmt: skip

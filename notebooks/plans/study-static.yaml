@@ -1,6 +1,162 @@
 # The word2vec-PLUS study. Each name is a stage, which runs and publishes by itself: --only NAME.
 # docs/protocol.md gives the rules, and data/claims.yaml the contrasts that decide the claims.
 
+# The trial: the paper's stated settings, word2vec's own schedule, and the paper's analogy rule (google-raw).
+
+# Only its standard errors are used, to say beforehand what each test can detect.
+- name: pilot
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    seeds: [1, 2, 3]
+    schedule: linear
+    benchmarks: [google-raw, sat-like, sts2013, stsb-1118]
+    views: [target, target-pc, context, sum, concat, sum-pc]
+
+- name: pilot
+  notebook: 03_typical_vs_topical
+  parameters:
+    corpus: wikipedia
+    settings: {max_tokens: 17000000, schedule: linear}
+    seeds: [1, 2, 3]
+    benchmarks: [bless-kind, bless-topical]
+
+- name: trial
+  notebook: 06_when_summing_helps
+  parameters:
+    seeds: [1, 2, 3]
+    schedule: linear
+    benchmarks: &trial [google-raw, google, sat, sat-like, sts2013, stsb-1118, sts2012, men, simlex999]
+    views: [target, centred target, target-pc, context, sum, centred sum, concat, centred concat, sum-pc]
+  grid:
+    corpus: &five
+      - &joined [gutenberg-all, wikipedia, wikipedia-2014, news]
+      - gutenberg-all
+      - &wikipedia [wikipedia, wikipedia-2014]
+      - news
+      - classic
+
+- name: trial-author
+  notebook: 06_when_summing_helps
+  parameters:
+    preset: author
+    benchmarks: *trial
+    views: [target, centred target, context, sum, sum-pc]
+  grid:
+    corpus: *five
+
+- name: trial-terms
+  notebook: 03_typical_vs_topical
+  parameters:
+    settings: &linear {schedule: linear}
+    seeds: [1, 2, 3]
+    benchmarks: [bless-kind, bless-topical, simlex999, men]
+  grid:
+    corpus: [gutenberg-all, *wikipedia, news]
+
+- name: trial-settings
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    seeds: [1, 2, 3]
+    schedule: linear
+    against: *linear
+    benchmarks: [google-raw, sat, sat-like, sts2013, stsb-1118, men]
+    views: [target, sum]
+  grid:
+    - window: [1, 5, 10]
+    - min_count: [2, 20]
+
+- name: trial-subwords
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: *wikipedia
+    schedule: linear
+    subwords: true
+    against: *linear
+    benchmarks: [google-raw, google, sts2013, stsb-1118, men]
+    views: [target, sum, centred concat]
+
+- name: trial-baselines
+  notebook: 05_benchmarks
+  parameters:
+    corpus: *joined
+    settings: *linear
+    benchmarks: [google-raw, sat, sat-like, sts2013, stsb-1118, men]
+    baselines: [glove, fasttext, spacy-en]
+
+- name: combinations
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: *joined
+    seeds: [1, 2, 3]
+    schedule: linear
+    benchmarks: [sat, sat-like, sts2013]
+    views: [sum, sum-pc]
+  grid:
+    against:
+      - {corpus: gutenberg-all, schedule: linear}
+      - {corpus: *wikipedia, schedule: linear}
+      - {corpus: news, schedule: linear}
+
+# A small corpus against a large one of its kind.
+- name: small-corpora
+  notebook: 06_when_summing_helps
+  parameters:
+    seeds: [1, 2, 3]
+    schedule: linear
+    benchmarks: [google-raw]
+    views: [target-pc, sum-pc]
+  grid:
+    - {corpus: [classic, gutenberg], against: [{corpus: gutenberg-all, schedule: linear}]}
+    - {corpus: [wikipedia], max_tokens: [17000000], against: [{corpus: *wikipedia, max_tokens: null, schedule: linear}]}
+
+- name: table-2
+  notebook: 02_extraction
+  parameters:
+    small_corpora: [classic, sample, gutenberg, gutenberg-all, wikipedia, wikipedia-2014, news]
+    questions: [sat, sat-like]
+
+# Why the sum gains and loses. data/predictions.yaml has the contrasts that test the account.
+
+- name: mirror
+  notebook: 12_the_mirror
+  parameters:
+    seeds: [1, 2, 3]
+    settings: *linear
+    benchmarks: [google, bats, men, simlex999]
+    dial_benchmarks: [google, bless-kind, men, simlex999]
+  grid:
+    - {sides: [both], corpus: [gutenberg-all, news]}
+    - {sides: [left], corpus: [news]}
+
+# fastText's default settings, which no benchmark here chose.
+- name: languages
+  notebook: 13_four_languages
+  parameters:
+    seeds: [1, 2, 3]
+  grid:
+    - {language: [Finnish], corpus: [[finnish-books, finnish-statutes]], epochs: [5], benchmarks: [[finnish-analogies]]}
+    - {language: [Slovenian], corpus: [[slovenian-novels, slovenian-parliament]], epochs: [5], benchmarks: [[]]}
+    - {language: [Croatian], corpus: [croatian-novels], epochs: [20], benchmarks: [[croatian-analogies, wordsim353-hr]]}
+
+# Equal amounts of older fiction, as much as there is in Croatian.
+- name: languages-matched
+  notebook: 13_four_languages
+  parameters:
+    seeds: [1, 2, 3]
+    max_tokens: 1400000
+    epochs: 20
+  grid:
+    - {language: [English], corpus: [gutenberg], benchmarks: [[google, wordsim353]]}
+    - {language: [Finnish], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
+    - {language: [Slovenian], corpus: [slovenian-novels], benchmarks: [[]]}
+    - {language: [Croatian], corpus: [croatian-novels], benchmarks: [[croatian-analogies, wordsim353-hr]]}
+
+# Smaller corpora, the plateau schedule and gensim's analogy rule. These stages decide no verdict.
+
 - name: replicate
   notebook: 06_when_summing_helps
   parameters:

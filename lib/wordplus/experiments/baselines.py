@@ -46,7 +46,9 @@ def compare_with_baselines(
             last, first = Transformer(transformer, layers=-1), Transformer(transformer, layers=0)
             tied.append((last.name, last.ties_weights()))
             contenders |= {"BERT last layer": last, "BERT embeddings": first, "BERT both": _UnitSum(last, first)}
-    board = Scoreboard(benchmarks, shared_vocabulary(model.words, others.values()))
+    board = Scoreboard(benchmarks, shared_vocabulary(model.words, others.values()), parts=True)
+    if any(benchmark.raw for benchmark in board.benchmarks):
+        board.whole_vocabulary = shared_vocabulary(model.words, others.values(), len(model.words))
     for name, vectors in contenders.items():
         board.add(name, vectors)
     wanted = [("sum", name) for name in contenders if name != "sum"] + [("BERT both", "BERT embeddings")]

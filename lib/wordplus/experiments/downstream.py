@@ -9,10 +9,8 @@ from wordplus.errors import InputError
 from wordplus.scoring import retrieval
 from wordplus.scoring.metrics import Floats
 from wordplus.scoring.scoreboard import Scoreboard, Tables
-from wordplus.static.model import Model
+from wordplus.static.model import SIF_SMOOTHING, Model
 from wordplus.storage.provenance import optional
-
-_SIF = 1e-3
 
 
 def _standardised(scores: Floats) -> Floats:
@@ -42,7 +40,7 @@ def sif_weights(model: Model) -> pd.Series:
     """Arora et al. (2017): a / (a + p) for a word of frequency p."""
     if model.counts is None:
         raise InputError("This model holds no word counts, so its words cannot be weighted by frequency.")
-    return pd.Series(_SIF / (_SIF + model.counts / model.counts.sum()), model.words)
+    return pd.Series(SIF_SMOOTHING / (SIF_SMOOTHING + model.counts / model.counts.sum()), model.words)
 
 
 def compare_weighting(model: Model, benchmark: str = "stsb") -> Tables:

@@ -55,7 +55,7 @@ def spectrum(model: Model) -> pd.DataFrame:
 
 def compare_removals(model: Model, benchmarks: Iterable[str], components: Sequence[int]) -> Tables:
     """The paper's removal, and centring followed by the removal of k components, each against the plain view."""
-    board, changes = Scoreboard(benchmarks, model.words[:CANDIDATES]), []
+    board, changes = Scoreboard(benchmarks, model.words[:CANDIDATES], parts=True), []
     for view in ["target", "sum"]:
         space = model.view(view)
         board.add(view, space)

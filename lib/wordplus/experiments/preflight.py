@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wordplus.errors import require_choice
 from wordplus.static import corpus
-from wordplus.static.model import BUNDLED, VIEWS
+from wordplus.static.model import BUNDLED, BUNDLED_MODELS, VIEWS
 from wordplus.static.opening import READING
 from wordplus.static.settings import TRAINERS, Settings
 from wordplus.storage import files
@@ -56,7 +56,7 @@ def _check_training(values: dict[str, Any]) -> None:
         if ":" in str(reading.get("tokenizer")):
             del reading["tokenizer"]
         corpus.Corpus(values["corpus"], **reading)
-    elif values.get("model", BUNDLED) != BUNDLED:
+    elif values.get("model", BUNDLED) not in BUNDLED_MODELS:
         files.existing(values["model"])
     if against := values.get("against"):
         for name in against:
@@ -70,7 +70,7 @@ def _check_scoring(values: dict[str, Any]) -> None:
     from wordplus.contextual.pairs import read_pairs
     from wordplus.scoring import benchmarks
 
-    for name in _texts([values.get("benchmarks"), values.get("benchmark")]):
+    for name in _texts([values.get("benchmarks"), values.get("benchmark"), values.get("dial_benchmarks")]):
         if name not in benchmarks.NAMES:  # those might start a download
             benchmarks.load(name)
     for name in _texts([values.get("views"), values.get("view")]):

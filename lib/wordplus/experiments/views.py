@@ -20,6 +20,9 @@ _CONTROLS = [
     ("sum", "context"),
     ("sum-pc", "sum"),
     ("sum-pc", "target-pc"),
+    ("sum", "centred concat"),
+    ("centred sum", "centred target"),
+    ("centred concat", "centred target"),
 ]
 _NOT_SETTINGS = ("seconds", "seed", "workers")
 
@@ -56,7 +59,8 @@ def compare_views(
     others: Sequence[Model] = (),
 ) -> ViewTables:
     """Each view and mix of `models`, one per seed, against their target vectors and against the `others`."""
-    board = Scoreboard(benchmarks, shared_vocabulary(models[0].words, [one.view("target") for one in others[:1]]))
+    candidates = shared_vocabulary(models[0].words, [one.view("target") for one in others[:1]])
+    board, removals = Scoreboard(benchmarks, candidates, parts=True), [v for v in ("target", "sum") if f"{v}-pc" in views]
     mixes = {f"mix {alpha:g}": alpha for alpha in alphas}
     for model in models:
         for view in dict.fromkeys(["target", "sum", *views]):
@@ -64,18 +68,23 @@ def compare_views(
         for name, alpha in mixes.items():
             board.add(name, model.mix(alpha))
     for other in others:
-        board.add("other target", other.view("target"))
-        board.add("other sum", other.view("sum"))
+        for view in ["target", "sum", *(f"{view}-pc" for view in removals)]:
+            board.add(f"other {view}", other.view(view))
     wanted = [(view, "target") for view in ["sum", *views, *mixes] if view != "target"] + _CONTROLS
     wanted += [("sum", "other sum"), ("target", "other sum"), *((view, "other target") for view in views)]
-    return ViewTables(*board.tables(wanted), gain_by_frequency(board, models[0].words))
+    scores, contrasts = board.tables([*wanted, ("sum-pc", "other sum-pc")])
+    for view in removals if others else []:
+        gains = board.contrasts_of_gains((f"{view}-pc", view), (f"other {view}-pc", f"other {view}"))
+        contrasts = pd.concat([contrasts, gains], ignore_index=True)
+    return ViewTables(scores, contrasts, gain_by_frequency(board, models[0].words))
 
 
 def gain_by_frequency(board: Scoreboard, words: Sequence[str]) -> pd.DataFrame:
     """The sum's gain over the target vectors, in each quarter of the items by the rank of their rarest word."""
     rank = {word: position for position, word in enumerate(words, 1)}
     rows = []
-    for benchmark in (one.name for one in board.benchmarks if one.kind in ("analogy", "similarity")):
+    of_words = [one for one in board.benchmarks if one.kind in ("analogy", "similarity")]
+    for benchmark in (name for one in of_words for name in board.names(one)):
         summed, target = board.shared(benchmark, "sum"), board.shared(benchmark, "target")
         items = summed[0].items
         ranks = items.filter(list("abcd")).map(lambda word: rank.get(word.lower(), np.nan))
@@ -89,7 +98,7 @@ def gain_by_frequency(board: Scoreboard, words: Sequence[str]) -> pd.DataFrame:
 
 def compare_with_stability(models: Sequence[Model], benchmarks: Iterable[str], views: Sequence[str]) -> Tables:
     """Each view on the benchmarks, and on how far each seed's neighbours agree with the next seed's."""
-    board = Scoreboard(benchmarks, models[0].words[:CANDIDATES])
+    board = Scoreboard(benchmarks, models[0].words[:CANDIDATES], parts=True)
     for view in views:
         spaces = [model.view(view) for model in models]
         for space in spaces:

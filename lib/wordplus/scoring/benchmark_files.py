@@ -19,6 +19,7 @@ KINDS = {"similarity": "Spearman", "sentences": "Pearson", "analogy": "accuracy"
 _STEMS = ("word", "sentence", "sent", "text", "term", "w", "s")
 _SCORE_NAMES = ["gold", "similarity", "sim", "rating", "relatedness", "humanmean", "simlex999", "mean"]
 _CATEGORY_NAMES = ["category", "relation", "section", "type"]
+_SYNTACTIC = r"gram\d|[ID]\d\d "  # how the Google format and BATS name their grammatical categories
 
 
 def _names(place: int) -> list[str]:
@@ -54,6 +55,7 @@ class Benchmark:
     """Items of one kind. `group` numbers the word or sentence pairs that the bootstrap keeps whole.
 
     `reading` says which columns of a user's table were `used` and `unused`, and how many rows were `left_out`.
+    `raw` analogies follow the word2vec-PLUS paper's rule: c + b − a without scaling, sought among all the words.
     """
 
     name: str
@@ -61,6 +63,7 @@ class Benchmark:
     metric: str
     items: pd.DataFrame
     reading: Reading | None = None
+    raw: bool = False
 
     def __len__(self) -> int:
         return len(self.items)
@@ -80,13 +83,16 @@ def build(
     if items.empty:
         raise InputError(f"{name}: holds no items.")
     items = items.reset_index(drop=True)
-    keys = list(map(pair_key, items["a"], items["b"]))
-    if kind == "analogy":
+    keys = list(items["concept"] if "concept" in items else map(pair_key, items["a"], items["b"]))
+    if has_two_pairs := "d" in items:
         keys += map(pair_key, items["c"], items["d"])
     groups = pd.factorize(pd.Series(keys))[0]
     items = items.assign(group=groups[: len(items)])
-    if kind == "analogy":
+    if has_two_pairs:
         items = items.assign(group2=groups[len(items) :])
+    if kind == "analogy" and "category" in items:
+        is_syntactic = items["category"].str.match(_SYNTACTIC)
+        items = items.assign(part=is_syntactic.map({True: "syntactic", False: "semantic"}))
     return Benchmark(name, kind, metric or KINDS[kind], items, reading)
 
 

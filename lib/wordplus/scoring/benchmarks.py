@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from itertools import permutations
 from pathlib import Path
@@ -10,9 +11,9 @@ from pathlib import Path
 import pandas as pd
 
 from wordplus.errors import InputError, UnavailableError, require_choice
-from wordplus.scoring import benchmark_files
+from wordplus.scoring import benchmark_files, stand_ins
 from wordplus.scoring.benchmark_files import KINDS, Benchmark, pair_key, read_scored_pairs
-from wordplus.storage import downloads, paths
+from wordplus.storage import downloads, paths, provenance
 from wordplus.storage.downloads import fetch_file
 from wordplus.storage.table_cells import Source, read_lines, read_rows
 
@@ -21,6 +22,14 @@ GOOGLE_DEVELOPMENT = (
     "capital-common-countries", "capital-world", "family", "gram1-adjective-to-adverb",
     "gram3-comparative", "gram5-present-participle", "gram8-plural",
 )  # fmt: skip
+_DEVELOPMENT_RELATIONS = {
+    "google": GOOGLE_DEVELOPMENT,
+    "finnish-analogies": ("antonymic_adjectives", "capital-country", "cardinal-ordinal_numbers"),
+    "croatian-analogies": (
+        "family", "gram1-adjective-to-adverb", "gram3-comparative", "gram7-past-tense", "gram8-plural",
+        "gram9-nouns-antonymsExtended",
+    ),
+}  # fmt: skip
 
 
 def _google() -> pd.DataFrame:
@@ -107,29 +116,41 @@ def _keys(items: pd.DataFrame) -> pd.Series:
 
 
 def _part(whole: str, development: bool) -> pd.DataFrame:
-    """A fixed half: Google's by relation, the others' by a hash of the pair, which benchmarks then agree on."""
+    """A fixed half: analogies by relation, and pairs by a hash of the pair, which benchmarks then agree on."""
     items = load(whole).items
-    if whole == "google":
-        return items[items["category"].isin(GOOGLE_DEVELOPMENT) == development]
+    if whole in _DEVELOPMENT_RELATIONS:
+        return items[items["category"].isin(_DEVELOPMENT_RELATIONS[whole]) == development]
     return items[(_keys(items).map(lambda key: zlib.crc32(key.encode())) % 2 == 0) == development]
 
 
-def _bless(relation: str) -> pd.DataFrame:
-    """One relation's pairs (gold 1) among the unrelated pairs (gold 0)."""
+def _bless(wanted: tuple[str, ...], among: tuple[str, ...] = ("random",)) -> pd.DataFrame:
+    """Some relations' pairs (gold 1) among others' (gold 0). Pairs that share their concept are resampled together."""
     rows = [line.strip().split(";") for line in read_lines(fetch_file("bless/bless.csv")) if line.strip()]
-    kept = [(a, b, float(label == relation)) for a, b, label in rows if label in {relation, "random"}]
-    return pd.DataFrame(kept, columns=["a", "b", "gold"])
+    kept = [(a, b, float(label in wanted), a) for a, b, label in rows if label in wanted + among]
+    return pd.DataFrame(kept, columns=["a", "b", "gold", "concept"])
 
 
 def _sat() -> pd.DataFrame:
-    raise UnavailableError(
-        "The SAT questions may not be redistributed. Ask Peter Turney for a copy, and read it with "
-        "wp.read_benchmark(path, kind='choice'). U2 and U4 are open stand-ins."
-    )
+    folder = paths.raw("sat")
+    found = provenance.listing(folder)
+    if not found:
+        provenance.lacks_path(folder)
+        raise UnavailableError(
+            f"The SAT questions may not be redistributed. Ask Peter Turney for a copy, and put it in {folder}. "
+            "The benchmark sat-like is an open stand-in."
+        )
+    if len(found) > 1:
+        raise InputError(f"{folder}: keep only the file of questions there, not {', '.join(found)}.")
+    return benchmark_files.read_choices(folder / found[0])
+
+
+def _sat_like() -> pd.DataFrame:
+    return stand_ins.pooled(*(_READERS[name][1]() for name in ("u2+u4", "semeval2012", "scan")))
 
 
 _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "google": ("analogy", _google),
+    "google-raw": ("analogy", _google),
     "bats": ("analogy", _bats),
     "scan": ("analogy", _scan),
     "finnish-analogies": ("analogy", _finnish_analogies),
@@ -144,6 +165,7 @@ _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "u2": ("choice", partial(_choices, "u2/test")),
     "u4": ("choice", partial(_choices, "u4/test")),
     "u2+u4": ("choice", partial(_choices, "u2/valid", "u2/test", "u4/valid", "u4/test")),
+    "sat-like": ("choice", _sat_like),
     "stsb": ("sentences", partial(_stsb, "test")),
     "stsb-1118": ("sentences", lambda: _stsb("test").head(1118)),
     "stsb-dev": ("sentences", _stsb_development),
@@ -162,11 +184,14 @@ _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "men": ("similarity", lambda: read_scored_pairs(fetch_file("men/MEN_dataset_natural_form_full"))),
     "simlex999": ("similarity", lambda: read_scored_pairs(paths.gensim_data("simlex999.txt"))),
 }
-for _whole in ("google", "men", "simlex999"):
+for _whole in (*_DEVELOPMENT_RELATIONS, "men", "simlex999", "wordsim353-hr"):
     _READERS[f"{_whole}-dev"] = (_READERS[_whole][0], partial(_part, _whole, True))
     _READERS[f"{_whole}-test"] = (_READERS[_whole][0], partial(_part, _whole, False))
 for _relation in ("coord", "hyper", "mero", "attri", "event"):
-    _READERS[f"bless-{_relation}"] = ("similarity", partial(_bless, _relation))
+    _READERS[f"bless-{_relation}"] = ("similarity", partial(_bless, (_relation,)))
+_TOPICAL = ("mero", "attri", "event")
+_READERS["bless-topical"] = ("similarity", partial(_bless, _TOPICAL))
+_READERS["bless-kind"] = ("similarity", partial(_bless, ("coord",), _TOPICAL))
 
 NAMES = tuple(_READERS)
 _OWN_METRICS = {
@@ -180,7 +205,8 @@ _OWN_METRICS = {
 @cache
 def _load_named(name: str, home: Path) -> Benchmark:
     kind, read = _READERS[name]
-    return benchmark_files.build(name, kind, read(), _OWN_METRICS.get(name.split("-", maxsplit=1)[0]))
+    built = benchmark_files.build(name, kind, read(), _OWN_METRICS.get(name.split("-", maxsplit=1)[0]))
+    return replace(built, raw=name.endswith("-raw"))
 
 
 def load(benchmark: str | Benchmark) -> Benchmark:

@@ -43,7 +43,7 @@ def evaluate(
         from wordplus.scoring import analogies
 
         assert isinstance(space, Space)
-        return Result(benchmark.name, benchmark.metric, analogies.answer(space, items, normalise))
+        return Result(benchmark.name, benchmark.metric, analogies.answer(space, items, normalise and not benchmark.raw))
     if benchmark.kind == "choice":
         return Result(benchmark.name, benchmark.metric, _choose(space, items))
     if benchmark.kind == "relations":

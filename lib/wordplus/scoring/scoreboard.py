@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from wordplus.scoring import benchmarks as named
+from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.evaluation import as_space, evaluate
-from wordplus.scoring.results import Result, compare, summarise
-from wordplus.static.space import Lookup
+from wordplus.scoring.results import Result, compare, contrast, summarise
+from wordplus.static.space import Lookup, Space
 from wordplus.storage import provenance, table_columns
 
 MINUS = " \N{MINUS SIGN} "
@@ -37,10 +38,15 @@ def with_sides(table: pd.DataFrame) -> pd.DataFrame:
 
 
 class Scoreboard:
-    """`vocabulary` lists the candidate answers to analogies, the same for all vectors."""
+    """`vocabulary` lists the candidate answers to analogies, the same for all vectors.
 
-    def __init__(self, benchmarks: Iterable[str] = (), vocabulary: Sequence[str] = ()) -> None:
-        self.vocabulary = vocabulary
+    Raw analogies are answered from `whole_vocabulary`, or if that is empty from all of each space's own words.
+    With `parts`, a benchmark that has parts also gets rows for each, such as "google semantic".
+    """
+
+    def __init__(self, benchmarks: Iterable[str] = (), vocabulary: Sequence[str] = (), parts: bool = False) -> None:
+        self.vocabulary, self.parts = vocabulary, parts
+        self.whole_vocabulary: Sequence[str] = ()
         self.results: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
         self._shared: dict[tuple[str, str, int], list[Result]] = {}
         loaded = {}
@@ -59,13 +65,28 @@ class Scoreboard:
 
     def add(self, view: str, vectors: Lookup) -> None:
         """Score vectors on every benchmark. Each further call under one name is another seed."""
-        has_analogies = any(benchmark.kind == "analogy" for benchmark in self.benchmarks)
-        candidates = as_space(vectors, self.vocabulary) if has_analogies else vectors
+        rules = {benchmark.raw for benchmark in self.benchmarks if benchmark.kind == "analogy"}
+        candidates = {raw: self._candidates(vectors, raw) for raw in rules}
         for benchmark in self.benchmarks:
-            self.put(view, evaluate(candidates if benchmark.kind == "analogy" else vectors, benchmark))
+            self.put(view, evaluate(candidates[benchmark.raw] if benchmark.kind == "analogy" else vectors, benchmark))
+
+    def _candidates(self, vectors: Lookup, raw: bool) -> Space:
+        if raw and not self.whole_vocabulary and isinstance(vectors, Space):
+            return vectors
+        return as_space(vectors, self.whole_vocabulary if raw and self.whole_vocabulary else self.vocabulary)
+
+    def _parts_of(self, items: pd.DataFrame) -> list[str]:
+        names = items["part"].unique().tolist() if self.parts and "part" in items else []
+        return names if len(names) > 1 else []
+
+    def names(self, benchmark: Benchmark) -> list[str]:
+        """The benchmark's name, and those of its parts."""
+        return [benchmark.name, *(f"{benchmark.name} {part}" for part in self._parts_of(benchmark.items))]
 
     def put(self, view: str, result: Result) -> None:
         self.results[result.benchmark][view].append(result)
+        for part in self._parts_of(result.items):
+            self.results[f"{result.benchmark} {part}"][view].append(result.where(result.items["part"] == part))
 
     def shared(self, benchmark: str, view: str) -> list[Result]:
         everything = [result for runs in self.results[benchmark].values() for result in runs]
@@ -98,6 +119,16 @@ class Scoreboard:
         ]
         columns = ["benchmark", "contrast", "difference", "low", "high", "p", "n", "total", "seeds", "error", "df"]
         return pd.DataFrame(rows, columns=[*columns, "first", "second", "groups", "bound", "caveat"])
+
+    def contrasts_of_gains(self, pair: tuple[str, str], other_pair: tuple[str, str]) -> pd.DataFrame:
+        """How much more the first of `pair` gains over its second than the first of `other_pair` does over its own."""
+        signs = list(zip((1, -1, -1, 1), (*pair, *other_pair), strict=True))
+        return pd.DataFrame(
+            {"benchmark": benchmark}
+            | sides(f"gain of {pair[0]}", f"gain of {other_pair[0]}")
+            | contrast([(sign, self.shared(benchmark, view)) for sign, view in signs]).row()
+            for benchmark in self.results
+        )
 
     def tables(self, pairs: Iterable[tuple[str, str]]) -> Tables:
         return Tables(self.scores(), self.contrasts(pairs))

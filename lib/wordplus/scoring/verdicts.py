@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
+from scipy.special import stdtrit
 
 from wordplus.scoring.results import Comparison
 from wordplus.scoring.scoreboard import with_sides
@@ -46,15 +47,49 @@ def verdict(statuses: Sequence[str]) -> str:
 
 
 def _selected(contrasts: pd.DataFrame, test: dict[str, Any]) -> pd.DataFrame:
-    wanted = {key: value if isinstance(value, list) else [value] for key, value in test.items() if key != "expect"}
-    return contrasts[contrasts.reindex(columns=list(wanted)).isin(wanted).all(axis=1)].assign(expect=test["expect"])
+    """A test's cells. If what it names could not be had, `otherwise` names the stand-in."""
+    columns = {key: value for key, value in test.items() if key not in ("expect", "otherwise")}
+    wanted = {key: value if isinstance(value, list) else [value] for key, value in columns.items()}
+    cells = contrasts[contrasts.reindex(columns=list(wanted)).isin(wanted).all(axis=1)]
+    if cells.empty and "otherwise" in test:
+        return _selected(contrasts, columns | {"expect": test["expect"]} | test["otherwise"]).assign(stood_in=True)
+    return cells.assign(expect=test["expect"], stood_in=False)
 
 
-def judge_claims(contrasts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each claim, with its weakest and strongest effect; and a row for each cell."""
+def read_claims(name: str = "claims") -> list[dict[str, Any]]:
+    return list(yaml.safe_load(paths.bundled("data", f"{name}.yaml").read_bytes()))
+
+
+def detectable(error: float, df: float, cells: int) -> float:
+    """The true effect that one cell's widened interval would tell from zero four times in five."""
+    return float((stdtrit(df, 1 - 0.025 / cells) + stdtrit(df, 0.8)) * error)
+
+
+def power(pilot: pd.DataFrame) -> pd.DataFrame:
+    """What each claim's tests can detect, from the standard errors of a pilot's contrasts.
+
+    Where the pilot lacks a test's own contrast, that of the sum against the target vectors serves for it.
+    """
+    rows = []
+    for claim in read_claims():
+        for test in claim["tests"]:
+            planned = test | test.get("otherwise", {})
+            own = {key: planned[key] for key in ("benchmark", "first", "second", "expect")}
+            cells = _selected(pilot, own | {"otherwise": {"first": "sum", "second": "target"}})
+            for benchmark, alike in cells.groupby("benchmark", sort=False):
+                widest = alike.loc[alike["error"].idxmax()]
+                effect = detectable(widest["error"], widest["df"], claim["cells"])
+                known = {"claim": claim["claim"], "benchmark": benchmark, "n": widest["n"], "cells": claim["cells"]}
+                rows.append(known | {"smallest effect": claim["smallest"], "detectable effect": effect})
+    return pd.DataFrame(rows).drop_duplicates(["claim", "benchmark"])
+
+
+def judge_claims(contrasts: pd.DataFrame, name: str = "claims") -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each claim in data/NAME.yaml, with its weakest and strongest effect; and a row for each cell."""
     claims, all_cells, contrasts = [], [], with_sides(contrasts)
-    for claim in yaml.safe_load(paths.bundled("data", "claims.yaml").read_bytes()):
+    for claim in read_claims(name):
         cells = judge_cells(pd.concat(_selected(contrasts, test) for test in claim["tests"]), claim["smallest"])
+        stand_in = claim.get("stand_in", "") if cells["stood_in"].any() else ""
         statuses, ordered = cells["status"].tolist(), cells.dropna(subset="low").sort_values("difference")
         effects = [
             f"{cell['difference']:+.3f} [{cell['low']:+.3f}, {cell['high']:+.3f}]"
@@ -63,7 +98,7 @@ def judge_claims(contrasts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         claims.append(
             {"claim": claim["claim"], "says": claim["says"], "verdict": verdict(statuses)}
             | {"for/against/unclear": "/".join(str(statuses.count(one)) for one in (SUPPORTS, CONTRADICTS, UNCLEAR))}
-            | {"lowest effect": effects[0], "highest effect": effects[-1], "stand-in": claim.get("stand_in", "")}
+            | {"lowest effect": effects[0], "highest effect": effects[-1], "stand-in": stand_in}
         )
         all_cells += [{"claim": claim["claim"]} | cell for cell in cells.to_dict("records")]
     return pd.DataFrame(claims), pd.DataFrame(all_cells)

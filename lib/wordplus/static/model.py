@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from wordplus.errors import InputError, require_choice
 from wordplus.static import foreign_models
+from wordplus.static.reflection import Dial
 from wordplus.static.space import Matrix, Space, Vocabulary, unit
 from wordplus.static.subword_space import SubwordSpace
 from wordplus.static.tokens import Splitter, Tokenizer
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 2  # adds ngrams.npy. A model without n-grams is still written as format 1.
 BUNDLED = "wikipedia-mini"
+BUNDLED_MODELS = (BUNDLED, "wikipedia-narrow")
+SIF_SMOOTHING = 1e-3
 _DESCRIPTION = "model.json"
 _OWN_FILES = {_DESCRIPTION, "words.json", "target.npy", "context.npy", "counts.npy"}
 
@@ -36,6 +39,10 @@ VIEWS: dict[str, Callable[[Model], Space]] = {
     "normalised sum": lambda model: _normalised_sum(model),
     "centred sum": lambda model: model.view("sum").centred(),
     "sum-pc": lambda model: model.view("sum").remove_pcs(1),
+    # What the sum discards, and ways to keep it (notebook 12).
+    "difference": lambda model: model.mix(-1),
+    "centred concat": lambda model: model.view("concat").centred(),
+    "weighted concat": lambda model: _weighted(model, model.view("centred concat")),
 }
 
 
@@ -92,6 +99,10 @@ class Model:
         if self.ngrams is None:
             return self.space_of(mixed)
         return SubwordSpace(self.space_of(mixed), self.ngrams, [partial(np.add, alpha * _mean(self.context))])
+
+    def dial(self, beta: float) -> Dial:
+        """A similarity between the listed words: typical at 1, the centred sum's at 0, and topical at −1."""
+        return Dial(self.view("centred sum"), self.view("difference").centred(), beta)
 
     def neighbours(
         self, word: str | Iterable[str], k: int = 10, *, source: str = "target", among: str = "target"
@@ -159,6 +170,16 @@ def _normalised_sum(model: Model) -> Space:
     return SubwordSpace(listed, model.ngrams, [unit, partial(np.add, _mean(context))])
 
 
+def _weighted(model: Model, space: Space) -> Space:
+    """Each row's length is its SIF weight (Arora et al. 2017), so frequent words count less in a sentence's sum."""
+    if model.counts is None:
+        raise InputError("This model holds no word counts, so its vectors cannot be weighted by frequency.")
+    tokens = model.recipe.get("tokens", model.counts.sum())
+    weights = (SIF_SMOOTHING / (SIF_SMOOTHING + model.counts / tokens)).astype(np.float32)
+    listed = model.space_of(unit(space.vectors) * weights[:, None])
+    return space.followed_by(listed, unit) if isinstance(space, SubwordSpace) else listed
+
+
 def _holds_only_a_model(folder: Path) -> bool:
     """File names prove nothing, as other programs use them too. The description must be ours, and account for all."""
     try:
@@ -172,14 +193,14 @@ def _holds_only_a_model(folder: Path) -> bool:
 
 
 def load_model(path: files.PathLike, *, allow_pickle: bool = False, tokenizer: Splitter | None = None) -> Model:
-    """Open "wikipedia-mini", a saved model's folder, a fastText `.bin`, or (with `allow_pickle`) a gensim model.
+    """Open a bundled model, a saved model's folder, a fastText `.bin`, or (with `allow_pickle`) a gensim model.
 
     Pass `tokenizer` again if the model was trained with a function of your own.
     """
-    location = paths.bundled("data", BUNDLED) if path == BUNDLED else files.existing(path)
+    location = paths.bundled("data", str(path)) if path in BUNDLED_MODELS else files.existing(path)
     model = _read_folder(location) if location.is_dir() else Model(**foreign_models.read_model(location, allow_pickle))
-    if path == BUNDLED:
-        provenance.note("models", BUNDLED, files.sha256(location / "target.npy"))
+    if path in BUNDLED_MODELS:
+        provenance.note("models", path, files.sha256(location / "target.npy"))
     if tokenizer is not None:
         model.tokenizer = Tokenizer(tokenizer, model.tokenizer.lowercase)
     return model

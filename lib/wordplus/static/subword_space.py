@@ -51,14 +51,18 @@ class SubwordSpace(Space):
         is_whole = self.tokenizer(token) == [token] if self.tokenizer.is_built_in else bool(token.strip())
         return token if is_whole else ""
 
+    def followed_by(self, listed: Space, step: Step) -> SubwordSpace:
+        """A space with other vectors for the listed words, and one more step for the unseen."""
+        return SubwordSpace(listed, self._table, [*self._steps, step])
+
     def centred(self) -> SubwordSpace:
         mean = self.vectors.mean(axis=0, dtype=float).astype(np.float32)
-        return SubwordSpace(super().centred(), self._table, [*self._steps, partial(np.add, -mean)])
+        return self.followed_by(super().centred(), partial(np.add, -mean))
 
     def remove_pcs(self, k: int = 1, centre: bool = False) -> SubwordSpace:
         listed, source = super().remove_pcs(k, centre), self.centred() if centre else self
         directions = source.components()[1][:k].astype(np.float32)
-        return SubwordSpace(listed, self._table, [*source._steps, partial(_without, directions)])
+        return source.followed_by(listed, partial(_without, directions))
 
 
 def _without(directions: Matrix, vectors: Matrix) -> Matrix:
