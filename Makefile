@@ -14,7 +14,7 @@ suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo 
 PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
 
 .PHONY: run test test-all test-slow test-flair test-lowest test-lock lint lab install
-.PHONY: study study-static study-context best mini refresh bench
+.PHONY: study study-static study-context best mini narrow refresh bench
 
 run: $(READY)
 	$(BIN)/wordplus run --jobs $(JOBS)
@@ -69,6 +69,9 @@ best: $(READY)
 mini: $(READY)
 	$(BIN)/python -c "import wordplus as wp; wp.train('wikipedia', dim=100, window=8, sample=3e-5, \
 	learning_rate=0.075).head(28_000).save('data/wikipedia-mini', half=True)"
+
+narrow: $(READY)
+	$(BIN)/python -c "import wordplus as wp; wp.train('wikipedia', dim=100).head(14_000).save('data/wikipedia-narrow', half=True)"
 
 bench: .venv/.bench .venv-flair/.ready
 	FLAIR_PYTHON="$${FLAIR_PYTHON:-$(CURDIR)/.venv-flair/bin/python}" $(BIN)/python tests/benchmarks/run.py $(PARTS)

@@ -76,11 +76,12 @@ def test_importing_the_helpers_leaves_pandas_alone():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_the_bundled_model_is_small_and_good(mini):
+@pytest.mark.parametrize(("name", "megabytes", "score"), [("wikipedia-mini", 12, 0.65), ("wikipedia-narrow", 6, 0.55)])
+def test_a_bundled_model_is_small_and_good(name, megabytes, score):
     import wordplus as wp
 
-    assert sum(path.stat().st_size for path in (ROOT / "data" / "wikipedia-mini").iterdir()) <= 12_000_000
-    assert wp.evaluate(mini.view("sum"), "wordsim353").score > 0.65
+    assert sum(path.stat().st_size for path in (ROOT / "data" / name).iterdir()) <= megabytes * 1e6
+    assert wp.evaluate(wp.load_model(name).view("sum"), "wordsim353").score > score
 
 
 def try_installed(environment, folder, *only):

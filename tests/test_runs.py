@@ -174,8 +174,9 @@ def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
         tables.read_csv(tmp_path / "out/tables/scores.csv"),
         (tmp_path / "out/report.html").read_text("utf-8"),
     )
-    assert set(scores["benchmark"]) == {"pairs.csv", "stability"} and scores["view"].nunique() == 8
+    assert set(scores["benchmark"]) == {"pairs.csv", "stability"} and scores["view"].nunique() == 11
     assert scores.query("benchmark == 'pairs.csv'")["n"].between(3, 5).all()
+    assert "the sum helps" not in report and "Use exports/weighted-concat.vec" in report
     assert "Methods. We trained" in report and "Not in the vocabulary: king" in report and "At full scale" not in report
     (exported,) = tmp_path.glob("out/jobs/*/exports/sum.vec")
     assert "\nон " in exported.read_text("utf-8")

@@ -51,7 +51,7 @@ def test_verdicts():
 
 def test_a_claim_takes_only_its_own_rows():
     rows = cells((0.05, 0.001, ""), (-0.05, 0.001, "")).assign(
-        benchmark="google", contrast="sum − target", low=0, high=0
+        benchmark="google-raw", corpus="news", contrast="sum − target", low=0, high=0
     )
-    claims = judge_claims(rows.assign(stage=["replicate", "sweep"]))[0].set_index("claim")["verdict"]
+    claims = judge_claims(rows.assign(stage=["trial", "trial-author"]))[0].set_index("claim")["verdict"]
     assert claims["1"] == "holds" and set(claims.drop("1")) == {"not testable here"}

@@ -3,7 +3,8 @@
 from wordplus.contextual import best
 from wordplus.contextual.checkpoints import folder as model_folder
 from wordplus.contextual.contexts import parse
-from wordplus.experiments import developing, ensembles, geometry, in_context, languages, mirror, terms
+from wordplus.experiments import developing, ensembles, geometry, in_context, languages, mirror, own_text, terms
+from wordplus.experiments.adapting import try_settings
 from wordplus.experiments.baselines import compare_with_baselines
 from wordplus.experiments.downstream import downstream_tables, sif_weights
 from wordplus.experiments.small_corpora import compare_on_average
@@ -18,7 +19,7 @@ from wordplus.experiments.views import (
 from wordplus.scoring.evaluation import embed_sentences
 from wordplus.scoring.stability import stability
 from wordplus.scoring.verdicts import judge_cells
-from wordplus.showing import context_study, playground, plots, static_study
+from wordplus.showing import context_study, language_study, mirror_study, playground, plots, static_study
 from wordplus.showing.figures import layer_curves, spectra, study_figure
 from wordplus.showing.outputs import (
     brief,
@@ -41,5 +42,6 @@ __all__ = [
     "embed_sentences", "ensembles", "exports", "finding", "findings", "geometry", "in_context", "judge_cells",
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
-    "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror",
+    "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
+    "try_settings", "mirror_study", "language_study",
 ]  # fmt: skip

@@ -155,6 +155,30 @@
     - {language: [Slovenian], corpus: [slovenian-novels], benchmarks: [[]]}
     - {language: [Croatian], corpus: [croatian-novels], benchmarks: [[croatian-analogies, wordsim353-hr]]}
 
+# Candidates for the adaptive preset, by the amount of text. They see development items only.
+- name: adaptive-search
+  notebook: 06_when_summing_helps
+  parameters:
+    benchmarks: [google-dev, men-dev, simlex999-dev, stsb-dev]
+    views: [target]
+  grid:
+    - corpus: [wikipedia]
+      max_tokens: [17000000]
+      candidates: [{subwords: [true], dim: [300], sample: [3e-5, 1e-4], epochs: [5, 10]}]
+    - corpus: [wikipedia, gutenberg]
+      max_tokens: [1000000]
+      candidates: &some_text
+        - {subwords: [true], dim: [100, 300], sample: [3e-5, 3e-4], epochs: [5, 10, 20]}
+        - {subwords: [false], dim: [100], sample: [3e-5, 3e-4], epochs: [5, 10, 20]}
+    - corpus: [croatian-novels]
+      max_tokens: [1000000]
+      benchmarks: &croatian [[croatian-analogies-dev, wordsim353-hr-dev]]
+      candidates: *some_text
+    - corpus: [wikipedia, gutenberg]
+      max_tokens: [100000]
+      candidates: &little_text [{subwords: [true, false], dim: [100, 300], sample: [1e-4, 1e-3], epochs: [5, 10, 20]}]
+    - {corpus: [croatian-novels], max_tokens: [100000], benchmarks: *croatian, candidates: *little_text}
+
 # Smaller corpora, the plateau schedule and gensim's analogy rule. These stages decide no verdict.
 
 - name: replicate

@@ -124,4 +124,6 @@ def turn_dial(models: Sequence[Model], benchmarks: Iterable[str], betas: Sequenc
                 board.put(names[beta], evaluate_across(dial.query, dial.answer, benchmark))
     scores, contrasts = board.tables((name, names[0]) for beta, name in names.items() if beta)
     beta_of = {name: beta for beta, name in names.items()}
-    return Tables(scores.assign(beta=scores["view"].map(beta_of)), contrasts.assign(beta=contrasts["first"].map(beta_of)))
+    return Tables(
+        scores.assign(beta=scores["view"].map(beta_of)), contrasts.assign(beta=contrasts["first"].map(beta_of))
+    )

@@ -29,10 +29,10 @@ def _merged(values: dict[str, Any]) -> dict[str, Any]:
     return values | (values["settings"] if isinstance(values.get("settings"), dict) else {})
 
 
-def _settings(values: dict[str, Any]) -> Settings:
+def _settings(values: dict[str, Any], tokens: float = 0) -> Settings:
     merged = _merged(values)
     chosen = {name: merged[name] for name in _TRAINING if name in merged}
-    return Settings.resolve(merged.get("preset") or "paper", **chosen)
+    return Settings.for_size(tokens, merged.get("preset") or "paper", chosen)
 
 
 def check(values: dict[str, Any], is_lesson: bool = False) -> None:
@@ -96,7 +96,8 @@ def estimate(values: dict[str, Any]) -> Cost:
         return Cost(8, 6, 2)
     if not values.get("corpus"):
         return Cost(0.3, 2 if "language" in values else 0.5, 0.01)
-    settings, tokens, runs = _settings(values), _tokens(values), len(values.get("seeds") or [1])
+    tokens, runs = _tokens(values), len(values.get("seeds") or [1])
+    settings = _settings(values, tokens)
     kept = 0.75 if settings.sample >= 1e-3 else 0.5 if settings.sample else 1
     pairs = tokens * kept * (settings.window + 1) / (1 if settings.sides == "both" else 2) * settings.epochs
     slowness = {"gensim": 7, "fasttext": 12}.get(values.get("trainer") or "", 1)

@@ -60,7 +60,10 @@ def compare_views(
 ) -> ViewTables:
     """Each view and mix of `models`, one per seed, against their target vectors and against the `others`."""
     candidates = shared_vocabulary(models[0].words, [one.view("target") for one in others[:1]])
-    board, removals = Scoreboard(benchmarks, candidates, parts=True), [v for v in ("target", "sum") if f"{v}-pc" in views]
+    board, removals = (
+        Scoreboard(benchmarks, candidates, parts=True),
+        [v for v in ("target", "sum") if f"{v}-pc" in views],
+    )
     mixes = {f"mix {alpha:g}": alpha for alpha in alphas}
     for model in models:
         for view in dict.fromkeys(["target", "sum", *views]):

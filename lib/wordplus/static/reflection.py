@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ class Dial:
     """
 
     def __init__(self, summed: Space, difference: Space, beta: float) -> None:
-        if not -1 <= beta <= 1:
+        if not isinstance(beta, Real) or not -1 <= float(beta) <= 1:
             raise InputError(f"The dial goes from -1 (topical) through 0 (the sum) to 1 (typical), not to {beta!r}.")
         scaled = np.float32(np.sqrt(abs(beta))) * difference.vectors
         self.beta, self.query = beta, summed.with_vectors(np.hstack([summed.vectors, scaled]))

@@ -35,7 +35,20 @@ PRESETS: dict[str, dict[str, Any]] = {
     "gensim": {"window": 5, "epochs": 5},
     # Chosen on development data by the `search` stage of study-static.
     "recommended": {"window": 8, "sample": 3e-5, "learning_rate": 0.05, "epochs": 8},
+    # The rest follows the corpus's size: see `_for_size`.
+    "adaptive": {"window": 5, "learning_rate": 0.05, "subwords": True},
 }
+_TYPICAL_TOKENS = 17_000_000
+
+
+def _for_size(tokens: float) -> dict[str, Any]:
+    """Less text gets more passes, milder subsampling and fewer dimensions."""
+    scarcity = _TYPICAL_TOKENS / max(tokens, 1)
+    return {
+        "sample": float(f"{np.clip(3e-5 * scarcity**0.5, 1e-5, 1e-3):.1g}"),
+        "epochs": int(np.clip(round(10 * scarcity**0.35), 3, 60)),
+        "dim": 300 if tokens >= 3_000_000 else 100,
+    }
 
 
 @dataclass(frozen=True)
@@ -72,7 +85,13 @@ class Settings:
     @classmethod
     def resolve(cls, preset: str = "paper", **chosen: Any) -> "Settings":
         """A preset with the settings given by name on top. None keeps the preset's value."""
+        return cls.for_size(_TYPICAL_TOKENS, preset, chosen)
+
+    @classmethod
+    def for_size(cls, tokens: float, preset: str, chosen: dict[str, Any]) -> "Settings":
+        """As `resolve`, once the corpus's size is known, which only the adaptive preset heeds."""
         require_choice("preset", preset, PRESETS)
         for name in chosen:
             require_choice("training setting", name, [field.name for field in fields(cls)])
-        return cls(**PRESETS[preset] | {name: value for name, value in chosen.items() if value is not None})
+        sized = _for_size(tokens) if preset == "adaptive" else {}
+        return cls(**PRESETS[preset] | sized | {name: value for name, value in chosen.items() if value is not None})

@@ -31,16 +31,17 @@ class _Job:
             raise InputError(f"workers must be a whole number from 1 to 1,024, not {workers!r}.")
         self.trainer = "fast" if trainer == "auto" else trainer
         self.workers = workers or machine.threads()
-        self.settings = Settings.resolve(preset, **chosen)
+        Settings.resolve(preset, **chosen)  # a mistake is refused before the corpus is read
+        if self.trainer != "fast" and chosen.get("schedule") not in (None, "linear"):
+            raise InputError(f"gensim's rate falls linearly: schedule={chosen['schedule']!r} needs trainer='fast'.")
+        self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+        self.ids = token_ids.encode(self.corpus)
+        self.settings = Settings.for_size(self.ids.tokens, preset, chosen)
         if self.trainer != "fast":
-            if chosen.get("schedule") not in (None, "linear"):
-                raise InputError(f"gensim's rate falls linearly: schedule={chosen['schedule']!r} needs trainer='fast'.")
             self.settings = replace(self.settings, schedule="linear")
         self.keeps_ngrams = self.settings.subwords  # trainer="fasttext" alone gives vectors for its word list only
         if self.trainer == "fasttext":
             self.settings = replace(self.settings, subwords=True)
-        self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
-        self.ids = token_ids.encode(self.corpus)
 
     def run(self) -> Model:
         ids, settings, name = self.ids, self.settings, self.corpus.name

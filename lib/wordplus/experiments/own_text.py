@@ -1,0 +1,61 @@
+"""What to tell someone about a model of their own text: its faults, its verdicts, and which file to use."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wordplus.scoring.verdicts import CONTRADICTS, SUPPORTS, UNCLEAR
+from wordplus.static.model import Model
+from wordplus.static.space import unit
+
+_COLLAPSED = 0.8  # the mean cosine of two words; well-trained models stay below about 0.6
+_FEW_ITEMS = 0.5  # the share of a benchmark
+_ON_BENCHMARKS = {SUPPORTS: "the sum helps", CONTRADICTS: "the sum does not help", UNCLEAR: "too uncertain to say"}
+_ON_STABILITY = _ON_BENCHMARKS | {SUPPORTS: "the sum is steadier", CONTRADICTS: "the sum is no steadier"}
+JOBS = {
+    "weighted concat": "analogies, sentences, or no task in particular",
+    "centred sum": "finding related words, at half the size",
+    "target": "comparing with other people's word2vec or fastText vectors",
+    "sum": "comparing with the word2vec-PLUS paper",
+}
+
+
+def mean_cosine(model: Model) -> float:
+    """Between the target vectors of two different words, over all pairs."""
+    total, count = unit(np.asarray(model.target)).sum(axis=0, dtype=float), len(model.words)
+    return float((total @ total - count) / (count * (count - 1)))
+
+
+def cautions(model: Model, scores: pd.DataFrame) -> list[str]:
+    """Reasons to distrust the scores."""
+    found = []
+    if (alike := mean_cosine(model)) > _COLLAPSED:
+        found.append(
+            f"The model has collapsed: two words picked at random have a cosine of {alike:.2f}. It has learned too "
+            "little to compare its views. Use preset=adaptive, or more text, more epochs or a higher `sample`."
+        )
+    rated = scores[scores["benchmark"] != "stability"].drop_duplicates("benchmark")
+    for row in rated[rated["n"] < _FEW_ITEMS * rated["total"]].itertuples():
+        found.append(
+            f"Only {row.n:,} of the {row.total:,} items of {row.benchmark} could be scored, since the rest hold words "
+            "that the model lacks. Its scores describe those few items."
+        )
+    if not rated["score"].notna().any():
+        found.append("No benchmark was scored, so this shows only whether the vectors are steadier, not better.")
+    return found
+
+
+def in_words(cells: pd.DataFrame) -> list[str]:
+    """Each judged contrast's verdict. Two seeds that agree may both be wrong, so stability never "helps"."""
+    rows = zip(cells["benchmark"], cells["status"], strict=True)
+    return [(_ON_STABILITY if benchmark == "stability" else _ON_BENCHMARKS)[status] for benchmark, status in rows]
+
+
+def export(model: Model, folder: Path) -> pd.DataFrame:
+    """Save the model and a file for each job, and list the files."""
+    model.save(folder / "model")
+    rows = [(f"{view.replace(' ', '-')}.vec", view, job) for view, job in JOBS.items()]
+    for name, view, _ in rows:
+        model.view(view).save(folder / name)
+    return pd.DataFrame(rows, columns=["file", "view", "use it for"])

@@ -1,0 +1,1 @@
+"""The published tables of the four languages, shaped for notebook 13."""

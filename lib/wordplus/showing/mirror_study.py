@@ -1,0 +1,1 @@
+"""The published tables of the mirror, shaped for notebook 12."""

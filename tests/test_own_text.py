@@ -1,0 +1,68 @@
+"""The adaptive preset, and what own-corpus says of a model."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wordplus as wp
+from wordplus.experiments import adapting, own_text
+from wordplus.static.settings import Settings
+
+SCORES = pd.DataFrame({"benchmark": ["stability", "pairs.csv"], "n": [9, 60], "total": [500, 100], "score": 0.5})
+
+
+def test_less_text_gets_more_passes_milder_subsampling_and_no_more_dimensions():
+    rules = [Settings.for_size(tokens, "adaptive", {}) for tokens in [0, *np.geomspace(10, 1e11, 60)]]
+    table = pd.DataFrame(map(vars, rules))
+    assert table["epochs"].is_monotonic_decreasing and table["sample"].is_monotonic_decreasing
+    assert table["dim"].is_monotonic_increasing and table[["epochs", "sample", "dim"]].nunique().min() > 1
+
+
+def test_the_preset_follows_the_tokens_that_were_read_and_yields_to_named_settings():
+    recipe = wp.train(wp.Corpus("sample", max_tokens=20_000), preset="adaptive", epochs=1).recipe
+    rule = Settings.for_size(recipe["tokens"], "adaptive", {})
+    assert (recipe["sample"], recipe["dim"], recipe["epochs"]) == (rule.sample, rule.dim, 1)
+    assert rule != Settings.resolve("adaptive")
+
+
+def test_a_novels_worth_of_text_collapses_the_recommended_preset_but_not_the_adaptive():
+    text = wp.Corpus("sample", max_tokens=120_000)
+    fixed, adaptive = (wp.train(text, preset=preset, workers=1) for preset in ("recommended", "adaptive"))
+    (caution,) = own_text.cautions(fixed, SCORES)
+    assert "collapsed" in caution and not own_text.cautions(adaptive, SCORES)
+
+
+def test_the_mean_cosine_by_hand():
+    assert own_text.mean_cosine(wp.Model("abc", [[2, 0], [1, 0], [0, 5]], np.ones((3, 2)))) == pytest.approx(1 / 3)
+
+
+def test_few_items_and_no_benchmark_are_warned_of(mini):
+    (few,) = own_text.cautions(mini, SCORES.assign(n=12))
+    assert "Only 12 of the 100 items of pairs.csv" in few
+    assert "No benchmark was scored" in own_text.cautions(mini, SCORES.assign(score=[0.5, np.nan]))[0]
+
+
+def test_agreement_between_seeds_never_helps():
+    cells = pd.DataFrame(
+        {"benchmark": ["stability", "stability", "men"], "status": ["supports", "contradicts", "supports"]}
+    )
+    assert own_text.in_words(cells) == ["the sum is steadier", "the sum is no steadier", "the sum helps"]
+
+
+def test_each_exported_file_holds_its_view(mini, tmp_path):
+    model = mini.head(50)
+    listed = own_text.export(model, tmp_path)
+    assert {"target.vec", "sum.vec", "weighted-concat.vec"} <= set(listed["file"])
+    for name, view, _ in listed.to_numpy():
+        np.testing.assert_array_equal(wp.load_vectors(tmp_path / name).vectors, model.view(view).vectors)
+
+
+def test_each_candidate_is_scored_under_its_own_settings():
+    text, fixed = wp.Corpus("sample", max_tokens=60_000), {"workers": 1, "epochs": 2, "subwords": False}
+    found = adapting.try_settings(
+        text, ["wordsim353"], {name: [value] for name, value in fixed.items()} | {"dim": [4, 9]}
+    )
+    for dim, score in found[["dim", "score"]].to_numpy():
+        model = wp.train(text, preset="adaptive", dim=int(dim), **fixed)
+        assert score == pytest.approx(wp.evaluate(model.view(adapting.VIEW), "wordsim353").score)
+    assert found["dim"].tolist() == [4, 9]

@@ -1,0 +1,95 @@
+"""What makes the trial fair: the paper's analogy rule, the stand-ins, the halves, and the tests' power."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import wordplus as wp
+from wordplus.experiments import languages, small_corpora, views
+from wordplus.scoring import benchmarks, verdicts
+from wordplus.scoring.scoreboard import Scoreboard
+from wordplus.showing.outputs import published
+from wordplus.storage import paths
+
+
+def test_the_papers_rule_scales_nothing_and_searches_every_word(mini):
+    space = mini.head(4000).view("sum")
+    board = Scoreboard(["google-raw", "google"], space.words[:1000])
+    board.add("sum", space)
+    raw, usual = (board.results[name]["sum"][0] for name in ("google-raw", "google"))
+    unit = space.vectors / np.linalg.norm(space.vectors, axis=1, keepdims=True)
+    asked = raw.items[raw.items["scored"]].sample(60, random_state=0)
+    for a, b, c, answer in asked[["a", "b", "c", "answer"]].to_numpy():
+        cosines = pd.Series(unit @ (space[c] + space[b] - space[a]), space.words)
+        assert answer == cosines.drop(list({a.lower(), b.lower(), c.lower()})).idxmax()
+    assert raw.n > 5 * usual.n
+
+
+def test_the_halves_of_an_analogy_set_add_up(mini):
+    board = Scoreboard(["google"], mini.words[:4000], parts=True)
+    board.add("sum", mini.view("sum"))
+    scores = board.scores().set_index("benchmark")
+    assert scores["total"].to_dict() == {"google": 19544, "google semantic": 8869, "google syntactic": 10675}
+    right = (scores["score"] * scores["n"]).round()
+    assert right["google"] == right["google semantic"] + right["google syntactic"]
+
+
+def test_the_open_questions_have_one_right_answer_in_no_fixed_place(needs):
+    needs("analogy-mc", "semeval2012", "scan")
+    items = benchmarks.load("sat-like").items
+    made = items[items["part"] != "u2+u4"]
+    assert (items["part"] == "u2+u4").sum() == len(benchmarks.load("u2+u4")) and len(made) > 1500
+    for row in made.itertuples():
+        assert row.choices[row.gold] == (row.c, row.d) and len({*row.choices, (row.a, row.b)}) == 6
+    assert stats.chisquare(made["gold"].value_counts()).pvalue > 0.001
+
+
+def test_a_users_sat_file_switches_its_rows_on_and_the_stand_in_off(empty_home, mini, capsys):
+    assert not Scoreboard(["sat"]).benchmarks and "Not run: sat" in capsys.readouterr().out
+    words = iter([word for word in mini.words[1000:2000] if word.isalpha()])
+    questions = [
+        ["a model-written test", *(f"{next(words)} {next(words)} n:n" for _ in range(6)), "b"] for _ in range(40)
+    ]
+    paths.raw("sat").mkdir(parents=True)
+    (paths.raw("sat") / "SAT-package-V3.txt").write_text("\n\n".join(map("\n".join, questions)))
+    own = views.compare_views([mini], ["sat"], ["context"]).contrasts.assign(stage="trial", corpus="news")
+    stand_in = own.assign(benchmark="sat-like", n=999)
+    for rows, n, is_stand_in in [([stand_in], 999, True), ([stand_in, own], 40, False)]:
+        claims, cells = verdicts.judge_claims(pd.concat(rows))
+        assert cells.query("claim in ['2', '4']")["n"].tolist() == [n, n]
+        assert bool(claims.set_index("claim").loc["2", "stand-in"]) == is_stand_in
+
+
+def test_the_detectable_effect_is_found_four_times_in_five():
+    effect = verdicts.detectable(error=0.01, df=1e6, cells=4)
+    draws = np.random.default_rng(0).normal(effect, 0.01, 100_000)
+    assert np.mean(draws > 0.01 * stats.norm.ppf(1 - 0.025 / 4)) == pytest.approx(0.8, abs=0.005)
+
+
+@pytest.mark.parametrize("name", ["claims", "predictions"])
+def test_every_planned_cell_is_published(name):
+    cells = verdicts.judge_claims(published("contrasts"), name)[1]
+    assert cells["claim"].value_counts().to_dict() == {one["claim"]: one["cells"] for one in verdicts.read_claims(name)}
+
+
+def test_table_two_averages_each_question_over_the_models_that_knew_it():
+    def run(correct, scored):
+        items = pd.DataFrame({"correct": correct, "scored": scored, "answer": 0, "group": range(3)})
+        return wp.Result("toy", "accuracy", items)
+
+    mean = small_corpora.mean_over_models([run([1, 1, 0], [True, True, False]), run([0, 0, 0], [True, False, False])])
+    assert (mean.score, mean.n) == (0.75, 2)
+
+
+def test_a_difference_of_gains_is_that_of_its_four_scores(mini):
+    board = Scoreboard(["wordsim353"])
+    for view in ["sum-pc", "sum", "target-pc", "target"]:
+        board.add(view, mini.view(view))
+    found = board.contrasts_of_gains(("sum-pc", "sum"), ("target-pc", "target"))["difference"].item()
+    assert found == pytest.approx(board.scores()["score"] @ np.array([1, -1, -1, 1]))
+
+
+def test_word_forms_by_hand():
+    forms = languages.word_forms(wp.Corpus.from_texts(["talo talo talo talossa", "talosta talo talo"]))
+    assert forms.iloc[0].tolist() == pytest.approx([7, 3, 2 / 7])
