@@ -60,6 +60,8 @@ def one_name_for_each_function():
 @pytest.mark.parametrize(("pairs", "trials"), [(60, 600), pytest.param(24, 2000, marks=pytest.mark.slow)])
 def test_each_metrics_intervals_cover_the_truth(metric, pairs, trials, monkeypatch):
     monkeypatch.setattr(uncertainty, "RESAMPLES", 300)
+    if metric == "Pearson by set":  # it covers about 94%, and 600 trials are off by a point on average
+        trials = 2500
     random = np.random.default_rng(0)
     truth = [result.score for result in two_systems(random, metric, 200_000)]
     found = coverage(lambda: two_systems(random, metric, pairs), truth, trials)
