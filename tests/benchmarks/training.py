@@ -20,7 +20,7 @@ def from_raw_text(corpus, **settings):
 
 
 def beside_gensim(trial):
-    """One seed, since gensim takes minutes. `schedules` is the comparison of quality."""
+    """gensim has one seed, since it takes minutes. `schedules` is the comparison of quality."""
     compile_kernel()
     corpus, times, scores = tuning_text(17_000_000, trial), [], []
     with tokenised_file(corpus) as path:
@@ -28,8 +28,9 @@ def beside_gensim(trial):
             runs, settings = Runs(corpus), {"window": window, "seed": 1}
             model, seconds = by_gensim(Word2Vec, path, **settings)
             runs.add(model, trainer="gensim", **settings, **seconds)
-            model, seconds = from_raw_text(corpus, **settings)
-            runs.add(model, trainer="fast", **settings, **seconds)
+            for seed in SEEDS:
+                model, seconds = from_raw_text(corpus, window=window, seed=seed)
+                runs.add(model, trainer="fast", window=window, seed=seed, **seconds)
             times.append(runs.table())
             scores.append(runs.scores(["gensim"]).assign(window=window))
     # Notebooks take the mean of this table's columns, so `trainer` must stay its only text.
@@ -59,7 +60,9 @@ def by_threads(trial):
         }
         for trainer, timer in timers.items():
             for threads in sorted({2**power for power in range(cores.bit_length())} | {cores}):
-                rows.append({"trainer": trainer, "threads": threads, "training": timer(threads)})
+                seconds = pd.Series([timer(threads) for _ in range(3)])
+                summary = {"training": seconds.mean(), "fastest": seconds.min(), "slowest": seconds.max()}
+                rows.append({"trainer": trainer, "threads": threads} | summary)
     table = pd.DataFrame(rows)
     return table.assign(**{"speed-up": table.groupby("trainer")["training"].transform("first") / table["training"]})
 
