@@ -61,6 +61,7 @@ SUMMARIES = {
     "trainer-scores": scores,
     "schedule-scores": scores,
     "subwords-scores": scores,
+    "subword-schedules": scores,
     "encoders": encoders,
     "machine": machine,
 }

@@ -1,6 +1,6 @@
 """Speed and memory, each beside its peers in one run. Use an idle machine.
 
-    make bench                             everything, about 40 minutes on 2 cores
+    make bench                             everything, one to two hours on 2 cores
     make bench PARTS="scoring threads"     some parts
     make bench PARTS="--trial /tmp/bench"  everything at a tiny size, into another folder
 
@@ -35,6 +35,7 @@ PARTS = {
     "threads": "training:by_threads",
     "schedule": "training:schedules",
     "subwords": "subwords:measure",
+    "subword-schedules": "subwords:schedules",
     "tokenising": "tokenising:measure",
     "scale": "scale:measure",
     "scoring": "scoring:measure",

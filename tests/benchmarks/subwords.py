@@ -45,3 +45,15 @@ def measure(trial):
             model = wp.train(corpus, subwords=True, seed=seed, workers=THREADS, **SETTINGS)
             runs.add(model, trainer="fast", seed=seed, seconds=perf_counter() - started)
     return {"subwords": runs.table(), "subwords-scores": runs.scores(["gensim", "fasttext"])}
+
+
+def schedules(trial):
+    """Ours alone, on the same text and items: how much of its difference from the peers is the rate's schedule?"""
+    compile_kernel()
+    corpus = held_out_text(6_000_000, trial)
+    runs = Runs(corpus)
+    for seed in SEEDS:
+        for schedule in ("plateau", "linear"):
+            model = wp.train(corpus, subwords=True, schedule=schedule, seed=seed, workers=THREADS, **SETTINGS)
+            runs.add(model, trainer=schedule, seed=seed)
+    return runs.scores(["plateau"])
