@@ -88,7 +88,7 @@ def headline(table):
 
 
 def speed(table):
-    yield (wide(table, "window", "trainer").eval("gensim / fast") > 5).all()
+    yield (wide(table, "window", "trainer").eval("gensim / fast") > 4).all()
 
 
 def views(table):
@@ -204,7 +204,7 @@ def signals(table):
 # By title, so that a new conclusion needs a new check.
 CHECKS = {
     "On 87M tokens, summing helps Google analogies and relatedness, and little else": headline,
-    "On 17M tokens and two threads, training is over five times as fast as gensim's": speed,
+    "On 17M tokens and two threads, training is over four times as fast as gensim's": speed,
     "The sum leads on Google analogies and MEN, but not on the SAT-like questions": views,
     "Within-matrix terms favour words of one type, and cross terms words of one topic": typical_topical,
     "One direction dominates each matrix, and the sum cancels most of it": spectrum,

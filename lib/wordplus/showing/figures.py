@@ -51,7 +51,7 @@ FIGURES = {
         partial(dots, y="task", label="difference in score, 95% interval", hue="contrast", panels="preset"),
     ),
     "speed": Figure(
-        "On 17M tokens and two threads, training is over five times as fast as gensim's",
+        "On 17M tokens and two threads, training is over four times as fast as gensim's",
         static_study.training_times,
         partial(dots, y="window", label="seconds (range of the timed runs)", hue="trainer"),
     ),
