@@ -164,7 +164,7 @@
   grid:
     - corpus: [wikipedia]
       max_tokens: [17000000]
-      candidates: [{subwords: [true], dim: [300], sample: [3e-5, 1e-4], epochs: [5, 10]}]
+      candidates: [{subwords: [true], dim: [300], sample: [3e-5, 1e-4], epochs: [5, 10], schedule: [plateau, linear]}]
     - corpus: [wikipedia, gutenberg]
       max_tokens: [1000000]
       candidates: &some_text
