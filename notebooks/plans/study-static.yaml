@@ -179,6 +179,21 @@
       candidates: &little_text [{subwords: [true, false], dim: [100, 300], sample: [1e-4, 1e-3], epochs: [5, 10, 20]}]
     - {corpus: [croatian-novels], max_tokens: [100000], benchmarks: *croatian, candidates: *little_text}
 
+# The adaptive preset against gensim's defaults, on items that the search never saw. Nor did it see the news, or Finnish.
+- name: adaptive
+  notebook: 06_when_summing_helps
+  parameters:
+    preset: adaptive
+    against: {preset: gensim, trainer: gensim}
+    benchmarks: [google-test, bats, men-test, simlex999-test, stsb]
+    views: [target, centred sum, weighted concat]
+  grid:
+    - {corpus: [wikipedia], max_tokens: [17000000], preset: [adaptive, recommended]}
+    - {corpus: [classic], max_tokens: [120000], preset: [adaptive, recommended]}
+    - {corpus: [news], max_tokens: [300000, 3000000]}
+    - {corpus: [finnish-books], max_tokens: [2000000], benchmarks: [[finnish-analogies]]}
+    - {corpus: [croatian-novels], benchmarks: [[croatian-analogies-test, wordsim353-hr-test]]}
+
 # Smaller corpora, the plateau schedule and gensim's analogy rule. These stages decide no verdict.
 
 - name: replicate

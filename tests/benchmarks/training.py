@@ -38,12 +38,13 @@ def beside_gensim(trial):
 
 
 def recommended(trial):
-    """The recommended preset beside gensim's default skip-gram, of whose five equal epochs one is timed."""
+    """The two tuned presets beside gensim's default skip-gram, of whose five equal epochs one is timed."""
     compile_kernel()
     corpus = tuning_text(17_000_000, trial)
     with tokenised_file(corpus) as path:
         seconds = {"gensim's defaults": 5 * by_gensim(Word2Vec, path, window=5, epochs=1)[1]["training"]}
-    seconds["recommended"] = wp.train(corpus, preset="recommended", workers=THREADS).recipe["seconds"]
+    for preset in ("recommended", "adaptive"):
+        seconds[preset] = wp.train(corpus, preset=preset, workers=THREADS).recipe["seconds"]
     return pd.DataFrame(seconds.items(), columns=["preset", "training"])
 
 

@@ -3,56 +3,73 @@
 import pandas as pd
 
 from wordplus.errors import require_choice
-from wordplus.scoring.verdicts import judge_claims
+from wordplus.scoring import verdicts
 from wordplus.showing.outputs import brief, published
 
-_LARGEST = "corpus == 'wikipedia+gutenberg'"
+CORPORA = {
+    "gutenberg-all+wikipedia+wikipedia-2014+news": "all joined",
+    "gutenberg-all": "books",
+    "wikipedia+wikipedia-2014": "Wikipedia",
+    "news": "news",
+    "classic": "classic",
+}
+_LARGEST = "text == 'all joined'"
+_LARGE = "text != 'classic'"
 _GAINS = "first == 'sum' and second in ['target', 'centred target']"
-_PAPERS_TASKS = "benchmark in ['google', 'u2+u4', 'stsb-1118']"
-_FOUR_TASKS = "benchmark in ['google', 'u2+u4', 'stsb-1118', 'men']"
+_GOOGLE = ["google-raw", "google-raw semantic", "google-raw syntactic"]
 _SWEPT = ["sides", "window", "sample", "learning_rate", "epochs", "dim", "min_count", "negative"]
 
 
-def _by_set_up(table: pd.DataFrame) -> pd.DataFrame:
-    labelled = table.assign(row=table["preset"] + ": " + table["corpus"])
-    return labelled.sort_values("preset", kind="stable", ascending=False)
+def _trial(name: str, *benchmarks: str, stage: str = "trial") -> pd.DataFrame:
+    """A stage's table, with a short name for each corpus, and only the given benchmarks, in their order."""
+    table = published(name, stage)
+    if "corpus" in table:
+        table = table.assign(text=table["corpus"].replace(CORPORA))
+    return pd.concat(table[table["benchmark"] == one] for one in benchmarks) if benchmarks else table
+
+
+def corpora() -> pd.DataFrame:
+    sizes = _trial("models").groupby("text", sort=False)[["tokens", "words"]].first()
+    return sizes.map("{:,}".format)
 
 
 def claims() -> pd.DataFrame:
-    return judge_claims(published("contrasts"))[0].set_index("claim")
+    return verdicts.judge_claims(published("contrasts"))[0].set_index("claim")
+
+
+def power() -> pd.DataFrame:
+    return verdicts.power(published("contrasts", "pilot")).set_index(["claim", "benchmark"])
 
 
 def evidence(claim: str | int) -> pd.DataFrame:
     """The cells behind one claim's verdict."""
-    verdicts, cells = judge_claims(published("contrasts"))
-    require_choice("claim", str(claim), verdicts["claim"])
+    judged, cells = verdicts.judge_claims(published("contrasts"))
+    require_choice("claim", str(claim), judged["claim"])
     own = cells[cells["claim"] == str(claim)].dropna(axis=1, how="all")
-    shown = [
-        "corpus",
-        "preset",
-        "window",
-        "min_count",
-        "benchmark",
-        "contrast",
-        "difference",
-        "low",
-        "high",
-        "n",
-        "status",
-    ]
-    return own.filter(shown)
+    settings = ["corpus", "against", "window", "min_count"]
+    return own.filter([*settings, "benchmark", "contrast", "difference", "low", "high", "n", "total", "status"])
 
 
 def headline() -> pd.DataFrame:
     tasks = {
-        "google": "analogies (Google)",
-        "stsb-1118": "sentences (STS)",
-        "men": "relatedness (MEN)",
-        "simlex999": "similarity (SimLex)",
+        "google-raw semantic": "analogies of meaning",
+        "google-raw syntactic": "analogies of grammar",
+        "sat-like": "SAT-like questions",
+        "sts2013": "sentences (STS 2013)",
+        "men": "related words (MEN)",
     }
-    windows = {"paper": "two words on each side", "author": "previous word only"}
-    table = published("contrasts", "replicate").query(f"{_LARGEST} and {_GAINS}")
-    return table.assign(task=table["benchmark"].map(tasks), preset=table["preset"].map(windows)).dropna(subset="task")
+    table = _trial("contrasts", *tasks).query(f"{_LARGE} and first == 'sum' and second == 'target'")
+    return table.assign(task=table["benchmark"].map(tasks))
+
+
+def sensitivity() -> pd.DataFrame:
+    """The sum's gain under the rules that decide, beside gensim's analogy rule and the author's settings."""
+    benchmarks = [*_GOOGLE, "google", "sat-like", "sts2013", "stsb-1118", "sts2012"]
+    both = pd.concat(
+        _trial("contrasts", *benchmarks, stage=stage).assign(preset=preset)
+        for stage, preset in [("trial", "paper"), ("trial-author", "author")]
+    )
+    return both.query("first == 'sum' and second == 'target'")
 
 
 def training_times() -> pd.DataFrame:
@@ -68,26 +85,30 @@ def trainer_means() -> pd.DataFrame:
 
 
 def view_scores() -> pd.DataFrame:
-    four_views = "view in ['target', 'context', 'sum', 'concat']"
-    scores = published("scores", "replicate").query(f"{_LARGEST} and {_FOUR_TASKS} and {four_views}")
-    return brief(scores, ["preset", "view"], "benchmark")
+    scores = _trial("scores", *_GOOGLE[1:], "sat-like", "sts2013", "men").query(_LARGEST)
+    return brief(scores.query("view in ['target', 'context', 'sum', 'concat', 'centred concat']"), "view", "benchmark")
 
 
 def view_contrasts() -> pd.DataFrame:
-    rivals = "first == 'sum' and second in ['target', 'context', 'concat']"
-    return published("contrasts", "replicate").query(f"{_LARGEST} and {_FOUR_TASKS} and {rivals}")
+    rivals = "first == 'sum' and second in ['target', 'context', 'concat', 'centred concat']"
+    return _trial("contrasts", *_GOOGLE[1:], "sat-like", "sts2013", "men").query(f"{_LARGEST} and {rivals}")
+
+
+def table_two() -> pd.DataFrame:
+    return brief(_trial("contrasts", "sat", "sat-like", "sat-like u2+u4", stage="table-2"), "contrast", "benchmark")
 
 
 def term_neighbours() -> pd.DataFrame:
-    return published("neighbours", "terms").query("preset == 'paper'").set_index(["word", "term"])[["nearest"]]
+    nearest = _trial("neighbours", stage="trial-terms").query("text == 'Wikipedia'")
+    return nearest.set_index(["word", "term"])[["nearest"]]
 
 
 def term_scores() -> pd.DataFrame:
-    return brief(published("scores", "terms").query("preset == 'paper'"), "benchmark", "view", digits=2)
+    return brief(_trial("scores", stage="trial-terms").query("text == 'Wikipedia'"), "view", "benchmark")
 
 
 def term_contrasts() -> pd.DataFrame:
-    return published("contrasts", "terms")
+    return _trial("contrasts", stage="trial-terms")
 
 
 def first_components() -> pd.DataFrame:
@@ -100,7 +121,14 @@ def spectrum() -> pd.DataFrame:
 
 
 def pc_removal() -> pd.DataFrame:
-    return published("contrasts", "replicate").query(f"first == 'sum-pc' and second == 'sum' and {_FOUR_TASKS}")
+    removals = "(first == 'sum-pc' and second == 'sum') or (first == 'target-pc' and second == 'target')"
+    return _trial("contrasts", *_GOOGLE, "sat-like").query(f"{_LARGE} and ({removals})")
+
+
+def removal_by_size() -> pd.DataFrame:
+    """How much more a small corpus gains from the removal than a large one of its kind."""
+    gains = _trial("contrasts", "google-raw", stage="small-corpora").query("first.str.startswith('gain of')")
+    return brief(gains, "corpus", "first")
 
 
 def further_removals() -> pd.DataFrame:
@@ -108,18 +136,30 @@ def further_removals() -> pd.DataFrame:
 
 
 def replication() -> pd.DataFrame:
-    return _by_set_up(published("scores", "replicate").query(f"view in ['target', 'sum'] and {_PAPERS_TASKS}"))
+    return _trial("scores", *_GOOGLE[1:], "sat-like", "sts2013", "stsb-1118").query("view in ['target', 'sum']")
 
 
 def strict_accuracies() -> pd.DataFrame:
     """With the items that hold an unknown word counted wrong."""
-    return (
-        replication().sort_index().pivot_table("unknown_wrong", ["preset", "corpus"], ["benchmark", "view"], sort=False)
-    )
+    return replication().pivot_table("unknown_wrong", "text", ["benchmark", "view"], sort=False)
+
+
+def combinations() -> pd.DataFrame:
+    """The joined corpora against each of their parts."""
+    rows = _trial("contrasts", "sat", "sat-like", "sts2013", stage="combinations").query("second == 'other sum-pc'")
+    part = rows["against"].str.extract(r"(gutenberg-all|wikipedia|news)", expand=False)
+    names = CORPORA | {"wikipedia": "Wikipedia"}
+    return brief(rows.assign(contrast="all joined \N{MINUS SIGN} " + part.map(names)), "contrast", "benchmark")
 
 
 def baselines() -> pd.DataFrame:
-    return published("scores", "baselines").query(_FOUR_TASKS)
+    return _trial("scores", *_GOOGLE[1:], "sat", "sat-like", "sts2013", "men", stage="trial-baselines")
+
+
+def subword_gains() -> pd.DataFrame:
+    """A subword model's sum against its own target vectors, and against the sum of a model without subwords."""
+    rows = _trial("contrasts", *_GOOGLE, "sts2013", "men", stage="trial-subwords")
+    return brief(rows.query("first == 'sum' and second in ['target', 'other sum']"), "benchmark", "contrast")
 
 
 def baseline_scores() -> pd.DataFrame:
@@ -143,11 +183,11 @@ def downstream_contrasts() -> pd.DataFrame:
 
 
 def gains() -> pd.DataFrame:
-    return _by_set_up(published("contrasts", "replicate").query(f"{_GAINS} and {_FOUR_TASKS}"))
+    return _trial("contrasts", *_GOOGLE[1:], "sts2013", "men").query(f"{_LARGE} and {_GAINS}")
 
 
 def controls() -> pd.DataFrame:
-    largest = published("contrasts", "replicate").query(f"{_LARGEST} and {_FOUR_TASKS} and preset == 'paper'")
+    largest = _trial("contrasts", *_GOOGLE[1:], "sts2013", "men", "simlex999").query(_LARGEST)
     return brief(largest.query("second == 'target'"), "contrast", "benchmark")
 
 
@@ -172,7 +212,7 @@ def gains_by_size() -> pd.DataFrame:
 
 
 def gains_by_frequency() -> pd.DataFrame:
-    return published("frequency", "replicate").query("corpus == 'wikipedia'")
+    return _trial("frequency", *_GOOGLE, "men").query("text in ['Wikipedia', 'books']")
 
 
 def _development_means() -> pd.Series:

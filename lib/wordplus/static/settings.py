@@ -39,15 +39,19 @@ PRESETS: dict[str, dict[str, Any]] = {
     "adaptive": {"window": 5, "learning_rate": 0.05, "subwords": True},
 }
 _TYPICAL_TOKENS = 17_000_000
+# Tokens, `sample` and `epochs`, chosen on development data by the `adaptive-search` stage of study-static.
+_SEARCHED = np.array([(100_000, 1e-3, 20), (1_000_000, 3e-4, 10), (_TYPICAL_TOKENS, 1e-4, 5)])
 
 
 def _for_size(tokens: float) -> dict[str, Any]:
-    """Less text gets more passes, milder subsampling and fewer dimensions."""
-    scarcity = _TYPICAL_TOKENS / max(tokens, 1)
+    """The searched sizes' settings, joined by straight lines on logarithmic axes, and level beyond them."""
+    sizes, *columns = np.log(_SEARCHED).T
+    sample, epochs = (np.exp(np.interp(math.log(max(tokens, 1)), sizes, column)) for column in columns)
     return {
-        "sample": float(f"{np.clip(3e-5 * scarcity**0.5, 1e-5, 1e-3):.1g}"),
-        "epochs": int(np.clip(round(10 * scarcity**0.35), 3, 60)),
-        "dim": 300 if tokens >= 3_000_000 else 100,
+        "sample": float(f"{sample:.1g}"),
+        "epochs": round(epochs),
+        "dim": 300 if tokens >= 100_000 else 100,
+        "schedule": "linear" if tokens >= 4_000_000 else "plateau",  # midway between the two larger sizes
     }
 
 
