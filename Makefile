@@ -52,7 +52,7 @@ test-lock: .venv-uv/.ready
 study: study-static study-context
 	$(MAKE) refresh
 
-# ONLY=replicate runs and publishes one stage.
+# ONLY=trial runs and publishes one stage.
 study-static study-context: $(READY)
 	$(BIN)/wordplus run $@ --jobs $(JOBS) $(if $(ONLY),--only $(ONLY))
 	$(BIN)/wordplus publish runs/$@ $(if $(ONLY),--only $(ONLY))
