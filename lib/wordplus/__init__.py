@@ -36,6 +36,8 @@ _MODULE_OF = {
     "StaticEncoder": "contextual.encoders",
     "Ensemble": "contextual.systems",
     "system": "contextual.catalogue",
+    "read_usages": "contextual.usages",
+    "score_usages": "scoring.usage_scores",
     "score_pairs": "scoring.context_scores",
 }
 __all__ = ["InputError", "UnavailableError", *_MODULE_OF]

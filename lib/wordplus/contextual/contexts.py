@@ -2,8 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
+import pandas as pd
 import regex
 
 from wordplus.errors import InputError, require_choice
@@ -12,6 +14,9 @@ from wordplus.static.tokens import WORD
 MAX_CONTEXT_CHARACTERS = 100_000
 CLEANINGS = ("stop words", "punctuation", "digits", "case")
 TAG = regex.compile(r"(</?strong>)", regex.IGNORECASE)
+
+# Chinese, Japanese and Thai put no spaces between words.
+_INSIDE_A_WORD = regex.compile(r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]{2}", regex.VERSION1)
 
 Span = tuple[int, int]
 
@@ -59,6 +64,29 @@ def parse(marked: str, count: int = 2) -> Context:
     return Context(text, tuple(spans))
 
 
+def parse_columns(table: pd.DataFrame, columns: Iterable[str], count: int) -> list[Context]:
+    """One column after another."""
+    parsed = []
+    for column in columns:
+        for position, text in enumerate(table[column], 1):
+            try:
+                parsed.append(parse(text, count))
+            except InputError as error:
+                raise InputError(f"Row {position}: in {column}, {error}") from None
+    return parsed
+
+
+def at(text: str, start: int, end: int) -> Context:
+    """One target, by its offsets in the text as given."""
+    return parse(Context(text, ((start, end),)).marked(), 1)
+
+
+def is_whole_word(text: str, start: int, end: int) -> bool:
+    """Whether the offsets cut through no word, and take in no space or punctuation beside it."""
+    is_cut = any(_INSIDE_A_WORD.match(text, edge - 1) for edge in (start, end) if edge)
+    return end <= len(text) and not is_cut and bool(regex.fullmatch(r"\w(.*\w)?", text[start:end]))
+
+
 def as_contexts(given: Iterable[Context | str] | str) -> list[Context]:
     """What an encoder was handed. A string may have any number of <strong> marks, but not none."""
     return [
@@ -69,15 +97,16 @@ def as_contexts(given: Iterable[Context | str] | str) -> list[Context]:
 
 def locate(text: str, words: Iterable[str]) -> Context:
     """Find words in a text that has no marks. Each must occur exactly once, in any letter case."""
-    text, spans = _checked(text), []
+    text, words, spans = _checked(text), list(words), []
+    targets = "the two words" if len(words) == 2 else "the target"
     for word in words:
         pattern = rf"(?<![\p{{L}}\p{{M}}\p{{N}}]){regex.escape(_checked(word))}(?![\p{{L}}\p{{M}}\p{{N}}])"
         found = [match.span() for match in regex.finditer(pattern, text, regex.IGNORECASE)]
         if len(found) != 1 or not word:
-            raise InputError(f"{word!r} occurs {len(found)} times. Mark the two words as <strong>word</strong>.")
+            raise InputError(f"{word!r} occurs {len(found)} times. Mark {targets} as <strong>word</strong>.")
         spans += found
     spans.sort()
-    if spans[0][1] > spans[1][0]:
+    if any(one[1] > following[0] for one, following in pairwise(spans)):
         raise InputError("the two words overlap. Mark them as <strong>word</strong>.")
     return Context(text, tuple(spans))
 

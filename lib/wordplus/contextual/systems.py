@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from wordplus.contextual import checkpoints
-from wordplus.contextual.contexts import Context, parse
+from wordplus.contextual.contexts import Context, parse, parse_columns
 from wordplus.contextual.encoders import Encoder
 from wordplus.contextual.transformer import Transformer
 from wordplus.errors import InputError
@@ -19,14 +19,7 @@ def contexts_of(pairs: pd.DataFrame) -> list[Context]:
     """Every row's first context, then every row's second."""
     if not isinstance(pairs, pd.DataFrame) or not {"context1", "context2"} <= set(pairs):
         raise InputError("Pairs are a table with the columns context1 and context2, as wp.read_pairs gives.")
-    parsed = []
-    for column in ("context1", "context2"):
-        for position, text in enumerate(pairs[column], 1):
-            try:
-                parsed.append(parse(text))
-            except InputError as error:
-                raise InputError(f"Row {position}: in {column}, {error}") from None
-    return parsed
+    return parse_columns(pairs, ("context1", "context2"), 2)
 
 
 def as_predictions(similarities: NDArray[np.float64], index: pd.Index | None = None) -> pd.DataFrame:

@@ -73,7 +73,7 @@ class Result:
         """Why there is no score or no interval. It is empty when there are both."""
         if np.isnan(self.score):
             return "no score: the ratings or the predictions do not vary" if self.n else "no score: no item was scored"
-        return uncertainty.caveat(self.groups)
+        return uncertainty.caveat(self.groups, self.items["unit"].iloc[0] if "unit" in self.items else "pair")
 
     @cached_property
     def interval(self) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """How far a score would move on other items of the same kind.
 
 Items that share a word pair are not independent, so the unit here is the pair: the column `group`.
-An analogy question is built from two pairs, `group` and `group2`.
+An analogy question is built from two pairs, `group` and `group2`. For usages, the groups are words or sentences.
 """
 
 from collections.abc import Iterator
@@ -31,11 +31,11 @@ def independent_groups(items: pd.DataFrame) -> float:
     return float(sizes.sum() ** 2 / (sizes @ sizes)) if len(items) else 0.0
 
 
-def caveat(groups: float) -> str:
+def caveat(groups: float, unit: str = "pair") -> str:
     """Why there is no interval, or nothing."""
     if round(groups) >= FEWEST_GROUPS:
         return ""
-    counted = f"{groups:.0f} independent pair{'s' * (round(groups) != 1)}"
+    counted = f"{groups:.0f} independent {unit}{'s' * (round(groups) != 1)}"
     return f"no interval: the items rest on {counted}, and an interval needs {FEWEST_GROUPS}"
 
 
@@ -49,10 +49,15 @@ def _strata(items: pd.DataFrame, groups: NDArray[np.int64]) -> NDArray[np.int64]
 
 
 def resampled_weights(items: pd.DataFrame) -> Iterator[Floats]:
-    """Bootstrap counts of whole groups, drawn within each category, a few resamples at a time, from a fixed seed."""
+    """Bootstrap counts of whole groups, drawn within each category, a few resamples at a time, from a fixed seed.
+
+    An item in two groups gets the product of their counts, which errs towards a wide interval (Owen 2007).
+    """
     memberships = _memberships(items)
-    _, first, groups = np.unique(memberships[:, 0], return_index=True, return_inverse=True)
-    strata = _strata(items, memberships)[first]
+    _, first = np.unique(memberships, return_index=True)
+    strata = _strata(items, memberships)[first // memberships.shape[1]]
+    one, other = memberships[:, 0], memberships[:, -1]
+    is_two = one != other
     members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
     streams = [np.random.RandomState(seed) for seed in range(len(members))]
     step = max(8, _WEIGHTS_AT_ONCE // len(items))
@@ -60,7 +65,9 @@ def resampled_weights(items: pd.DataFrame) -> Iterator[Floats]:
         draws = np.empty((min(step, RESAMPLES - start), len(first)))
         for own, random in zip(members, streams, strict=True):
             draws[:, own] = random.multinomial(len(own), np.full(len(own), 1 / len(own)), len(draws))
-        yield draws.take(groups, axis=1)
+        weights = draws.take(one, axis=1)
+        weights[:, is_two] *= draws[:, other[is_two]]
+        yield weights
 
 
 def percentile_interval(resampled: Floats, groups: float) -> tuple[float, float]:

@@ -1,0 +1,144 @@
+"""The published sets of one word in two sentences, and any folder in DWUG's layout."""
+
+import json
+import re
+import warnings
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wordplus.contextual import contexts
+from wordplus.errors import InputError
+from wordplus.storage import downloads, files, paths, provenance
+from wordplus.storage.downloads import fetch_file
+from wordplus.storage.table_cells import number, read_lines
+
+_LABELLED = ["word", "sentence1", "sentence2", "label"]
+_MCL_WIC = "mcl-wic/SemEval-2021_MCL-WiC_{}.zip"
+_UNDECIDED = 0  # the grade of a judge who could not tell
+
+
+def _marked(text: str, start: int, end: int) -> str:
+    return contexts.at(text, start, end).marked()
+
+
+def _cells(path: Path, encoding: str = "utf-8") -> list[list[str]]:
+    """None of these formats quotes its cells, and offsets count every character."""
+    return [line.split("\t") for line in read_lines(path, encoding) if line.strip()]
+
+
+def _wic(part: str) -> pd.DataFrame:
+    def marked(text: str, position: str) -> str:
+        return _marked(text, *list(re.finditer(r"\S+", text))[int(position)].span())
+
+    rows, labels = (_cells(fetch_file(f"wic/{part}/{part}.{kind}.txt")) for kind in ("data", "gold"))
+    records = [
+        (word, *map(marked, sentences, positions.split("-")), label == "T")
+        for (word, _, positions, *sentences), (label,) in zip(rows, labels, strict=True)
+    ]
+    return pd.DataFrame(records, columns=_LABELLED)
+
+
+def _from_mcl_wic(archive: str, name: str) -> Any:
+    with zipfile.ZipFile(fetch_file(_MCL_WIC.format(archive))) as opened:
+        return json.loads(opened.read(next(member for member in opened.namelist() if member.endswith(name))))
+
+
+def _mcl_wic(part: str, languages: str) -> pd.DataFrame:
+    def marked(row: dict[str, str], k: int) -> str:
+        # A phrase such as "pris … en main" has several ranges, and is marked from the first to the last.
+        ends = row.get(f"ranges{k}") or f"{row[f'start{k}']}-{row[f'end{k}']}"
+        offsets = [int(offset) for offset in re.findall(r"\d+", ends)]
+        return _marked(row[f"sentence{k}"], min(offsets), max(offsets))
+
+    name = f"{'training' if part == 'train' else part}.{languages}"
+    gold = _from_mcl_wic("test-gold-data" if part == "test" else "all-datasets", f"{name}.gold")
+    labels = {row["id"]: row["tag"] == "T" for row in gold}
+    rows = _from_mcl_wic("all-datasets", f"{name}.data")
+    records = [(row["lemma"], marked(row, 1), marked(row, 2), labels[row["id"]]) for row in rows]
+    return pd.DataFrame(records, columns=_LABELLED)
+
+
+def _am2ico(part: str) -> pd.DataFrame:
+    records = []
+    for *sentences, label in _cells(fetch_file(f"am2ico/fi/{part}.tsv"))[1:]:
+        first, second = (contexts.parse(re.sub("<(/?)word>", r"<\1strong>", text), 1) for text in sentences)
+        records.append((first.words[0].lower(), first.marked(), second.marked(), label == "T"))
+    return pd.DataFrame(records, columns=_LABELLED)
+
+
+def _dwug_rows(path: Path, encoding: str, *columns: str) -> list[list[str]]:
+    header, *rows = _cells(path, encoding) or [[]]
+    if missing := [column for column in columns if column not in header]:
+        raise InputError(f"{path}: DWUG's files are tab-separated, and this one has no column {', '.join(missing)}.")
+    positions = [header.index(column) for column in columns]
+    if wrong := [row for row in rows if not max(positions) < len(row) <= len(header)]:
+        raise InputError(f"{path}: a row has {len(wrong[0])} cells for {len(header)} columns: {wrong[0]!s:.80}")
+    provenance.note("data", f"{path.parent.name}/{path.name}", files.sha256(path))
+    return [[row[position] for position in positions] for row in rows]
+
+
+def _dwug_uses(path: Path, encoding: str) -> dict[str, tuple[str, str]]:
+    """Each use's word and marked sentence, by its identifier."""
+    uses, doubtful = {}, []
+    for name, word, text, span in _dwug_rows(path, encoding, "identifier", "lemma", "context", "indexes_target_token"):
+        found = re.fullmatch(r"(\d{1,9}):(\d{1,9})", span.strip())
+        if not found or not text[int(found[1]) : int(found[2])].strip():
+            raise InputError(f"{path}: the offsets {span!r:.40} of {name!r} mark nothing in its context.")
+        if name in uses:
+            raise InputError(f"{path}: two uses have the identifier {name!r}.")
+        start, end = map(int, found.groups())
+        uses[name] = word, _marked(text, start, end)
+        doubtful += [name] * (not contexts.is_whole_word(text, start, end))
+    if doubtful:
+        warnings.warn(f"{path}: {len(doubtful)} uses mark only part of a word, as does {doubtful[0]!r}.", stacklevel=2)
+    return uses
+
+
+def _dwug_word(path: Path, encoding: str) -> list[tuple[str, str, str, float]]:
+    uses, judged = _dwug_uses(path, encoding), files.existing(path.with_stem("judgments"))
+    grades: dict[tuple[str, ...], list[float]] = {}
+    for *pair, cell in _dwug_rows(judged, encoding, "identifier1", "identifier2", "judgment"):
+        if unknown := [name for name in pair if name not in uses]:
+            raise InputError(f"{judged}: judges the use {unknown[0]!r}, which {path.name} lacks.")
+        if (grade := number(cell.strip())) is None:
+            raise InputError(f"{judged}: a judgment is {cell!r:.40}, not a number.")
+        if grade != _UNDECIDED:
+            grades.setdefault(tuple(sorted(pair)), []).append(grade)
+    return [(*uses[first], uses[second][1], sum(own) / len(own)) for (first, second), own in grades.items()]
+
+
+def read_dwug(folder: Path, encoding: str = "utf-8") -> pd.DataFrame:
+    """Each `uses` file under the folder, with the `judgments` beside it. A pair's score is the mean of its grades."""
+    found = [path for path in folder.rglob("uses.[ct]sv") if not files.is_hidden(path.relative_to(folder))]
+    records = [record for path in sorted(found, key=str) for record in _dwug_word(path, encoding)]
+    if not records:
+        raise InputError(f"{folder}: holds no judged uses. DWUG's layout is uses.csv and judgments.csv for each word.")
+    return pd.DataFrame(records, columns=["word", "sentence1", "sentence2", "score"])
+
+
+def _graded(name: str) -> pd.DataFrame:
+    downloads.fetch("usage-graded")
+    with warnings.catch_warnings(action="ignore"):  # docs/tables.md reports their stray offsets
+        return read_dwug(paths.raw("usage-graded") / name)
+
+
+_READERS: dict[str, Callable[[], pd.DataFrame]] = {
+    **{f"wic-{part}": partial(_wic, part) for part in ("train", "dev")},
+    **{f"mcl-wic-{part}": partial(_mcl_wic, part, "en-en") for part in ("train", "dev", "test")},
+    **{f"am2ico-{part}": partial(_am2ico, part) for part in ("train", "dev", "test")},
+    **{name: partial(_graded, name) for name in ("nordiachange", "dwug-en")},
+}
+for _language in ("ar", "fr", "ru", "zh"):
+    _READERS[f"mcl-wic-{_language}-dev"] = partial(_mcl_wic, "dev", f"{_language}-{_language}")
+    _READERS[f"mcl-wic-{_language}-test"] = partial(_mcl_wic, "test", f"{_language}-{_language}")
+    _READERS[f"mcl-wic-en-{_language}-test"] = partial(_mcl_wic, "test", f"en-{_language}")
+NAMES = tuple(_READERS)
+
+
+def read(name: str) -> pd.DataFrame:
+    return _READERS[name]()

@@ -1,0 +1,129 @@
+"""One word in two sentences, from a user's table."""
+
+import os
+import warnings
+from pathlib import Path
+
+import pandas as pd
+import regex
+
+from wordplus.contextual import contexts, named_usages
+from wordplus.contextual.contexts import Context
+from wordplus.errors import InputError
+from wordplus.storage import files, table_columns
+from wordplus.storage.table_cells import Columns, Source, number
+
+SENTENCES = ("sentence1", "sentence2")
+_ALIASES = {
+    "sentence": ["context", "text", "usage", "use", "sent", "s", "example"],
+    "word": ["target", "form", "targetword"],
+    "start": ["begin"],
+    "end": ["stop"],
+    "span": ["offsets", "offset", "range", "ranges", "indexestargettoken"],
+}
+_LAYOUT = table_columns.Layout(
+    {f"{role}{k}": [f"{name}{k}" for name in names] for role, names in _ALIASES.items() for k in (1, 2)}
+    | {"word": ["lemma", "target", "targetword"]}
+    | {"score": ["label", "gold", "tag", "same", "judgment", "judgement", "rating", "similarity", "mean"]},
+    required=SENTENCES,
+    shapes=(SENTENCES,),
+    numbers=("score",),
+)
+_LABELS = dict.fromkeys(["t", "true", "yes", "y", "same"], True)
+_LABELS |= dict.fromkeys(["f", "false", "no", "n", "different"], False)
+_OTHER_MARKS = regex.compile(r"<(/?)(?:word|b|t)>", regex.IGNORECASE)
+
+
+def read_usages(
+    source: files.PathLike | pd.DataFrame,
+    *,
+    encoding: str = "utf-8",
+    columns: Columns | None = None,
+    separator: str | None = None,
+) -> pd.DataFrame:
+    """A table of word, sentence1 and sentence2, with a graded `score` or a true-or-false `label` if it has either.
+
+    `source` is a file, a DataFrame, a folder in DWUG's layout, or a name such as "wic-dev". Each sentence comes back
+    with its target marked as <strong>word</strong>. The options are those of `read_benchmark`.
+    """
+    if isinstance(source, str) and source in named_usages.NAMES:
+        return named_usages.read(source)
+    table = Source(source, columns, separator, encoding).with_typed_options()
+    if isinstance(table.table, str | os.PathLike) and (folder := Path(table.table).expanduser()).is_dir():
+        return named_usages.read_dwug(folder, table.encoding)
+    rows, reading, _ = table_columns.read_table(table, _LAYOUT)
+    if "score" not in reading["used"] and reading["unused"]:
+        last = reading["unused"][-1]
+        mapping = table.how_to("columns", {"score": last}, f"score:{last}")
+        unused = ", ".join(map(repr, reading["unused"]))
+        warnings.warn(f"{table}: read without scores; unused: {unused}. To map one, give {mapping}.", stacklevel=2)
+    records = []
+    for line, cells in rows:
+        try:
+            records.append(_record(cells))
+        except InputError as error:
+            raise InputError(f"{table.at(line)}: {error}") from None
+    usages = _with_gold(pd.DataFrame(records), str(table))
+    table.note(reading)
+    usages.attrs["reading"] = reading
+    return usages
+
+
+def _record(cells: dict[str, str]) -> dict[str, object]:
+    found = []
+    for k in (1, 2):
+        try:
+            found.append(_target(cells, k))
+        except InputError as error:
+            raise InputError(f"in sentence{k}, {error}") from None
+    record: dict[str, object] = {"word": cells.get("word") or cells.get("word1") or found[0].words[0].lower()}
+    record |= {name: context.marked() for name, context in zip(SENTENCES, found, strict=True)}
+    if "score" in cells:
+        record["score"] = _LABELS.get(cells["score"].lower(), number(cells["score"]))
+        if record["score"] is None:
+            raise InputError(f"the score is {cells['score']!r:.40}, not a number or a label such as T or F.")
+    return record
+
+
+def _target(cells: dict[str, str], k: int) -> Context:
+    """By its mark, or else by its offsets, or else as the word that occurs once."""
+    text, word = cells[f"sentence{k}"], cells.get(f"word{k}") or cells.get("word", "")
+    marked = text if contexts.TAG.search(text) else _OTHER_MARKS.sub(r"<\1strong>", text)
+    if contexts.TAG.search(marked):
+        return contexts.parse(marked, 1)
+    if offsets := cells.get(f"span{k}") or ":".join(filter(None, [cells.get(f"start{k}"), cells.get(f"end{k}")])):
+        return _at_offsets(text, offsets, word)
+    if not word:
+        raise InputError("mark the target as <strong>word</strong>, or add a column `word`, or `start1` to `end2`.")
+    return contexts.locate(text, [word])
+
+
+def _at_offsets(text: str, offsets: str, word: str) -> Context:
+    # pandas writes whole numbers as 4.0 in a column that has gaps.
+    if not (found := regex.fullmatch(r"[\[(]?(\d{1,9})(?:\.0)? ?[-:,] ?(\d{1,9})(?:\.0)?[\])]?", offsets)):
+        raise InputError(f"the offsets {offsets!r:.40} are not a start and an end, such as 4:8.")
+    start, end = map(int, found.groups())
+    if not (contexts.is_whole_word(text, start, end) or (word and text[start:end].lower() == word.lower())):
+        raise InputError(
+            f"the offsets {start}:{end} give {text[start:end]!r:.40}, which is not a whole word. They count characters "
+            "from 0, without spaces before the sentence, with an accented letter as one, and end just past the word."
+        )
+    return contexts.at(text, start, start + len(text[start:end]))
+
+
+def _with_gold(usages: pd.DataFrame, name: str) -> pd.DataFrame:
+    """Scores that are all 0 or 1 are labels too."""
+    if "score" not in usages:
+        return usages
+    if usages["score"].isin([0, 1]).all():
+        return usages.assign(label=usages["score"].astype(bool)).drop(columns="score")
+    if any(isinstance(score, bool) for score in usages["score"]):
+        raise InputError(f"{name}: its scores mix graded numbers with labels such as T and F.")
+    return usages.astype({"score": float})
+
+
+def contexts_of(usages: pd.DataFrame) -> list[Context]:
+    """Every row's first sentence, then every row's second."""
+    if not isinstance(usages, pd.DataFrame) or not set(SENTENCES) <= set(usages):
+        raise InputError("Usages are a table with the columns sentence1 and sentence2, as wp.read_usages gives.")
+    return contexts.parse_columns(usages, SENTENCES, 1)
