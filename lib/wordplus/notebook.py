@@ -3,7 +3,17 @@
 from wordplus.contextual import best
 from wordplus.contextual.checkpoints import folder as model_folder
 from wordplus.contextual.contexts import parse
-from wordplus.experiments import developing, ensembles, geometry, in_context, languages, mirror, own_text, terms
+from wordplus.experiments import (
+    developing,
+    ensembles,
+    geometry,
+    in_context,
+    languages,
+    mirror,
+    own_model,
+    own_text,
+    terms,
+)
 from wordplus.experiments.adapting import try_settings
 from wordplus.experiments.baselines import compare_with_baselines
 from wordplus.experiments.downstream import downstream_tables, sif_weights
@@ -43,5 +53,5 @@ __all__ = [
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
-    "try_settings", "mirror_study", "language_study",
+    "try_settings", "own_model", "mirror_study", "language_study",
 ]  # fmt: skip

@@ -10,7 +10,7 @@ import regex
 from wordplus.contextual import contexts, named_usages
 from wordplus.contextual.contexts import Context
 from wordplus.errors import InputError
-from wordplus.storage import files, table_columns
+from wordplus.storage import files, paths, table_columns
 from wordplus.storage.table_cells import Columns, Source, number
 
 SENTENCES = ("sentence1", "sentence2")
@@ -48,6 +48,8 @@ def read_usages(
     """
     if isinstance(source, str) and source in named_usages.NAMES:
         return named_usages.read(source)
+    if isinstance(source, str) and source == "examples-en":
+        source = paths.bundled("data", "examples", "usages-en.tsv")
     table = Source(source, columns, separator, encoding).with_typed_options()
     if isinstance(table.table, str | os.PathLike) and (folder := Path(table.table).expanduser()).is_dir():
         return named_usages.read_dwug(folder, table.encoding)

@@ -24,8 +24,12 @@ def best_threshold(predicted: Floats, labels: NDArray[np.bool_]) -> float:
 def folds(usages: pd.DataFrame) -> NDArray[np.int64]:
     """A fold for each row. A word's rows stay together, unless there are fewer words than folds."""
     words = _words(usages)
-    units = words if len(set(words)) >= FOLDS else pd.factorize(_sentence_pairs(usages))[0]
-    return np.asarray(np.random.RandomState(0).permutation(units.max() + 1)[units] % FOLDS)
+    return folds_of(words if len(set(words)) >= FOLDS else pd.factorize(_sentence_pairs(usages))[0])
+
+
+def folds_of(groups: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Groups that are numbered from 0, dealt out in a fixed random order."""
+    return np.asarray(np.random.RandomState(0).permutation(groups.max() + 1)[groups] % FOLDS)
 
 
 def _words(usages: pd.DataFrame) -> NDArray[np.int64]:
