@@ -5,6 +5,7 @@ from wordplus.contextual.checkpoints import folder as model_folder
 from wordplus.contextual.contexts import parse
 from wordplus.experiments import (
     developing,
+    ensemble_trial,
     ensembles,
     geometry,
     in_context,
@@ -18,6 +19,7 @@ from wordplus.experiments.adapting import try_settings
 from wordplus.experiments.baselines import compare_with_baselines
 from wordplus.experiments.downstream import downstream_tables, sif_weights
 from wordplus.experiments.small_corpora import compare_on_average
+from wordplus.experiments.static_parts import StaticParts
 from wordplus.experiments.views import (
     RANK,
     compare_views,
@@ -53,5 +55,5 @@ __all__ = [
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
-    "try_settings", "own_model", "mirror_study", "language_study",
+    "try_settings", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
 ]  # fmt: skip

@@ -8,8 +8,12 @@
     rebuild: true
     fit_to_gold: true
     precision: auto
+    allow_pickle: true  # Flair's models are pickles. They load only where you have installed the flair extra.
   grid:
-    language: [en, hr, sl, fi]
+    - {language: [en]}
+    - {language: [hr], static_corpus: [croatian-novels], static_settings: [{epochs: 20}]}
+    - {language: [sl], static_corpus: [[slovenian-novels, slovenian-parliament]], static_settings: [{epochs: 5}]}
+    - {language: [fi], static_corpus: [[finnish-books, finnish-statutes]], static_settings: [{epochs: 5}]}
 
 - name: layers-english
   notebook: 07_words_in_context

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from wordplus.contextual import checkpoints, signals
@@ -81,10 +82,13 @@ class Recipe(System):
     def standardiser(self, source: str) -> Standardiser:
         return Standardiser.load(_statistics_file(self.folder, source, self.language))
 
-    def similarities(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
+    def measure(self, contexts: Sequence[Context]) -> pd.DataFrame:
+        """Each signal, less its mean in development."""
         measured = signals.measure(list(self.weights), contexts, self.standardiser, self.precision, self.device)
-        centred = (measured - self._recipe["means"]).fillna(0)  # an unknown word's signal says nothing either way
-        return onto_scale(self._recipe["intercept"] + centred.to_numpy() @ list(self.weights.values()))
+        return (measured - self._recipe["means"]).fillna(0)  # an unknown word's signal says nothing either way
+
+    def similarities(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
+        return onto_scale(self._recipe["intercept"] + self.measure(contexts).to_numpy() @ list(self.weights.values()))
 
     def gigaflops(self) -> float:
         passes = {

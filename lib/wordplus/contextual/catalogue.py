@@ -96,12 +96,16 @@ def _original(part: str, language: str, precision: str, allow_pickle: bool, devi
     return encoder
 
 
+def finnish_stand_in(precision: str = "auto", device: str | None = None) -> Transformer:
+    return Transformer("FacebookAI/xlm-roberta-base", _LAST_FOUR, "first", precision=precision, device=device)
+
+
 def _stand_in(part: str, language: str, precision: str, device: str | None) -> tuple[str, Encoder] | None:
     transformer = partial(Transformer, precision=precision, device=device)
     if part.startswith("fastText"):
         return "spaCy's vectors", StaticEncoder(pretrained(f"spacy-{language}"), "spaCy's vectors")
     if part == "Finnish BERT":
-        return "XLM-R base", transformer("FacebookAI/xlm-roberta-base", _LAST_FOUR, "first")
+        return "XLM-R base", finnish_stand_in(precision, device)
     # ELMo and Flair are shallow language models, so shallow layers take their place.
     if part == "ELMo":
         return "BERT base's layers 0 to 2", transformer("google-bert/bert-base-uncased", (0, 1, 2))
