@@ -14,12 +14,13 @@ from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
 from wordplus.contextual.usage_systems import OneLayer, cosines_between, encode_once
 from wordplus.errors import InputError
+from wordplus.experiments.in_context import open_pairs
 from wordplus.scoring import usage_scores
 from wordplus.scoring.context_scores import pair_groups, score_pairs, unscorable
 from wordplus.scoring.metrics import Floats
 from wordplus.scoring.results import Result, compare
 from wordplus.scoring.scoreboard import Tables, sides
-from wordplus.storage import provenance
+from wordplus.storage import provenance, table_columns
 from wordplus.storage.downloads import LANGUAGES
 
 Cosines = dict[str, dict[str, Floats]]  # by model and form, each (layers, values)
@@ -73,6 +74,16 @@ class Pairs:
 
 
 Task = Usages | Pairs
+
+
+def open_task(usage_source: str, pair_source: str | None, language: str, encoding: str = "utf-8") -> Task:
+    """The pairs if there are any, or else the usages."""
+    if pair_source:
+        return Pairs(open_pairs(pair_source, language, encoding))
+    table = usages.read_usages(usage_source, encoding=encoding)
+    reading = f": {table_columns.describe(table.attrs['reading'])}" if "reading" in table.attrs else ""
+    provenance.finding(f"Read {len(table):,} pairs of usages of {table['word'].nunique():,} words{reading}.")
+    return Usages(table)
 
 
 def measure(task: Task, encoders: Iterable[str], language: str, precision: str = "auto") -> Cosines:
