@@ -67,7 +67,9 @@ def _check_training(values: dict[str, Any]) -> None:
 
 
 def _check_scoring(values: dict[str, Any]) -> None:
+    from wordplus.contextual import named_usages
     from wordplus.contextual.pairs import read_pairs
+    from wordplus.contextual.usages import read_usages
     from wordplus.scoring import benchmarks
 
     for name in _texts([values.get("benchmarks"), values.get("benchmark"), values.get("dial_benchmarks")]):
@@ -75,8 +77,11 @@ def _check_scoring(values: dict[str, Any]) -> None:
             benchmarks.load(name)
     for name in _texts([values.get("views"), values.get("view")]):
         require_choice("view", name, VIEWS)
-    if values.get("pairs", "examples") not in ("examples", "cosimlex") and not values["pairs"].startswith("cosimlex-"):
-        read_pairs(values["pairs"], encoding=values.get("encoding", "utf-8"))
+    pairs, usages, encoding = values.get("pairs"), values.get("usages"), values.get("encoding", "utf-8")
+    if pairs and pairs not in ("examples", "cosimlex") and not pairs.startswith("cosimlex-"):
+        read_pairs(pairs, encoding=encoding)
+    if usages and usages not in named_usages.NAMES:
+        read_usages(usages, encoding=encoding)
 
 
 def _tokens(values: dict[str, Any]) -> float:
