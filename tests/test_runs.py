@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -33,7 +34,8 @@ table
 @pytest.fixture(scope="module")
 def plan(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plan {x}")
-    notebook(folder / "toy.ipynb", 'x = 0\nword = "a"', v4.new_markdown_cell(r"So $a_1 + b_1$: $$\frac{1}{2}$$"), TOY)
+    prose = r"So $a_1 + b_1$: $$\frac{1}{2}$$ but $x^$ is no formula. See [itself](toy.ipynb) and [other](b.ipynb)."
+    notebook(folder / "toy.ipynb", 'x = 0\nword = "a"', v4.new_markdown_cell(prose), TOY)
     (folder / "toy.yaml").write_text(
         json.dumps([{"notebook": "toy", "parameters": {"word": WORD}, "grid": {"x": [1, 2, 3]}}])
     )
@@ -64,13 +66,42 @@ def test_the_report_opens_offline_with_formulas_and_plain_words(finished, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url.split(":")[0]))
     page.goto((finished[0] / "report.html").as_uri())
-    page.locator("summary").first.click()
     assert set(requests) <= {"file", "data"} and page.locator("script").count() == 0
-    assert page.locator("h2").all_inner_texts() == ["Findings", "Notebooks", "Manifest", "Not run"]
+    sections = ["The answer", "What this run found", "Not run", "Files", "Notebooks"]
+    assert page.locator("h2").all_inner_texts() == page.locator("nav a").all_inner_texts() == sections
     assert page.locator("li").first.inner_text() == f"{WORD} gave 1"
     above, below = (page.locator("mfrac > *").nth(k).bounding_box() for k in (0, 1))
     assert above["y"] < below["y"] and page.locator("msub").count() == 6
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
+    assert "but $x^$ is no formula" in page.locator("article").first.inner_text()
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 7
+    assert page.evaluate("[...document.images].slice(1).map(image => image.alt)") == [WORD] * 6
+
+
+def test_a_grid_has_one_table_with_its_best_marked(finished, page):
+    page.goto((finished[0] / "report.html").as_uri())
+    rows = [row.split("\t")[1:3] for row in page.locator(".table tr").all_inner_texts()]
+    assert rows == [["setting", WORD], *([f"x={x}", f"0.{x}00{' ★' * (x == 3)} [0.000, 1.000]"] for x in (1, 2, 3))]
+    assert "flatters itself" in page.content() and "wordplus run" in page.locator("p").first.inner_text()
+
+
+def test_every_link_in_the_report_leads_somewhere(finished, page):
+    page.goto((finished[0] / "report.html").as_uri())
+    ids = page.evaluate("[...document.querySelectorAll('[id]')].map(one => one.id)")
+    links = page.evaluate("[...document.links].map(one => one.getAttribute('href'))")
+    assert len(ids) == len(set(ids)) and "tables/scores.csv" in links
+    assert all(link[1:] in ids if link[0] == "#" else (finished[0] / link).is_file() for link in links)
+    assert page.get_by_role("link", name="itself").count() == 3 and not page.get_by_role("link", name="other").count()
+
+
+def test_the_report_fits_a_phone_and_prints_whole(finished, page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto((finished[0] / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert page.evaluate("[...document.images].every(image => image.width > 0.6 * image.naturalWidth)")
+    page.set_viewport_size({"width": 700, "height": 1000})
+    page.emulate_media(media="print")
+    assert page.locator("article table").last.is_visible()
+    assert page.evaluate("[...document.querySelectorAll('img, table')].every(one => one.offsetWidth <= 700)")
 
 
 def test_publishing_and_checking_a_rerun(finished, tmp_path):
@@ -176,7 +207,8 @@ def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
     )
     assert set(scores["benchmark"]) == {"pairs.csv", "stability"} and scores["view"].nunique() == 11
     assert scores.query("benchmark == 'pairs.csv'")["n"].between(3, 5).all()
-    assert "the sum helps" not in report and "Use exports/weighted-concat.vec" in report
+    assert "the sum helps" not in report and "too uncertain to say. On pairs.csv" in report
+    assert (tmp_path / "out" / re.search(r'href="([^"]*)">weighted-concat.vec', report)[1]).is_file()
     assert "Methods. We trained" in report and "Not in the vocabulary: king" in report and "At full scale" not in report
     (exported,) = tmp_path.glob("out/jobs/*/exports/sum.vec")
     assert "\nон " in exported.read_text("utf-8")

@@ -46,7 +46,7 @@ from wordplus.showing.outputs import (
     tidy_display,
 )
 from wordplus.static.opening import open_models, probe_words
-from wordplus.storage.provenance import optional
+from wordplus.storage.provenance import conclusion, optional
 
 __all__ = [
     "RANK", "best", "brief", "model_folder", "compare_views", "compare_with_baselines", "compare_with_stability",
@@ -55,5 +55,5 @@ __all__ = [
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
-    "try_settings", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
+    "try_settings", "own_model", "conclusion", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
 ]  # fmt: skip

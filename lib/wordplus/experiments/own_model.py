@@ -180,3 +180,16 @@ def compare_with_rivals(task: Task, own: Mapping[str, Floats], others: Mapping[s
         for measure, result in results[name].items()
     ]
     return Tables(pd.DataFrame(scores), pd.DataFrame(contrasts))
+
+
+def in_words(contrasts: pd.DataFrame) -> list[str]:
+    """For the ensemble, or for the one model if there is only one."""
+    sentences = []
+    for row in contrasts[contrasts["first"] == contrasts["first"].iloc[-1]].itertuples():
+        verdict = "beats" if row.low > 0 else "loses to" if row.high < 0 else "cannot be told apart from"
+        interval = row.caveat or f"95% interval {row.low:+.3f} to {row.high:+.3f}"
+        sentences.append(
+            f"With layers chosen on held-out rows, {row.first} {verdict} the system {row.second!r} on {row.subtask}: "
+            f"{row.difference:+.3f} ({interval}; n = {row.n:,} of {row.total:,})."
+        )
+    return sentences

@@ -1,6 +1,7 @@
 """What to tell someone about a model of their own text: its faults, its verdicts, and which file to use."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from wordplus.scoring.verdicts import CONTRADICTS, SUPPORTS, UNCLEAR
 from wordplus.static.model import Model
 from wordplus.static.space import unit
+from wordplus.storage import provenance
 
 _COLLAPSED = 0.8  # the mean cosine of two words; well-trained models stay below about 0.6
 _FEW_ITEMS = 0.5  # the share of a benchmark
@@ -52,10 +54,40 @@ def in_words(cells: pd.DataFrame) -> list[str]:
     return [(_ON_STABILITY if benchmark == "stability" else _ON_BENCHMARKS)[status] for benchmark, status in rows]
 
 
+def overall(cells: pd.DataFrame) -> str:
+    """One conclusion, from the sum against the target vectors on the user's own benchmarks."""
+    names = set(cells["benchmark"])
+    is_part = cells["benchmark"].map(lambda name: name.rpartition(" ")[0] in names).astype(bool)
+    rated = cells[~is_part].query("second == 'target' and benchmark != 'stability'").dropna(subset="difference")
+    if rated.empty:
+        return (
+            "We cannot say whether adding word2vec's two matrices helps on your text, because no benchmark could be "
+            "scored. Give one with -p benchmarks=similarity:FILE."
+        )
+    statuses = set(rated["status"])
+    if {SUPPORTS, CONTRADICTS} <= statuses:
+        verdict = "helps on some benchmarks and not on others"
+    elif SUPPORTS in statuses:
+        verdict = "helps on at least one benchmark" if UNCLEAR in statuses else "helps"
+    else:
+        verdict = "may or may not help: it is too uncertain to say" if UNCLEAR in statuses else "does not help"
+    opening = f"On your text, adding word2vec's two matrices {verdict}."
+    return " ".join([opening, *map(_how_sure, rated.to_dict("records"))])
+
+
+def _how_sure(cell: dict[str, Any]) -> str:
+    change = f"On {cell['benchmark']} ({cell['n']:,} of {cell['total']:,} items), it changes the score by"
+    if pd.isna(cell["low"]):
+        return f"{change} {cell['difference']:+.3f}, but there are too few items to say how sure that is."
+    between = f"between {cell['low']:+.3f} and {cell['high']:+.3f}"
+    return f"{change} {cell['difference']:+.3f}, and we are at least 95% confident that the true change is {between}."
+
+
 def export(model: Model, folder: Path) -> pd.DataFrame:
     """Save the model and a file for each job, and list the files."""
     model.save(folder / "model")
     rows = [(f"{view.replace(' ', '-')}.vec", view, job) for view, job in JOBS.items()]
-    for name, view, _ in rows:
+    for name, view, job in rows:
         model.view(view).save(folder / name)
+        provenance.note("files", name, job)
     return pd.DataFrame(rows, columns=["file", "view", "use it for"])

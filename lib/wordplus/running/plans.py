@@ -5,7 +5,7 @@ import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -164,9 +164,12 @@ def load(plan: Path, overrides: dict[str, str] | None = None) -> list[Job]:
     jobs: list[Job] = []
     for position, entry in enumerate(_entries(plan), 1):
         try:
-            jobs += _expand(entry, plan, overrides or {})
+            own = list(_expand(entry, plan, overrides or {}))
         except InputError as error:
             raise InputError(f"{plan.name}, entry {position}: {error}") from None
+        if not entry.get("name") and own[0].stage in {job.stage for job in jobs}:  # its notebook's name is taken
+            own = [replace(job, stage=f"{job.stage}-{position}") for job in own]
+        jobs += own
         if len(jobs) > MAX_JOBS:
             raise InputError(f"{plan}: over the limit of {MAX_JOBS:,} jobs.")
     known = sorted({name for job in {job.path: job for job in jobs}.values() for name in job.values})

@@ -27,6 +27,7 @@ _VIEWS = (
 )
 COLOURS = dict(zip(_VIEWS, (_PALETTE[i] for i in (0, 1, 2, 4, 9, 5, 8, 6, 3)), strict=True))
 _OTHER_COLOURS = ("#222222", "#882255", "#999933", "#332288", "#888888", "#44aa99")
+DPI = 110
 _MARKERS = "os^Dv<>Ph"
 
 # Without parse_math, a word such as $x^$ is drawn as it is written.
@@ -39,7 +40,7 @@ def show(name: str, title: str) -> None:
     figure.suptitle(textwrap.fill(title, int(10.5 * figure.get_figwidth())), fontweight="bold", fontsize=11)
     if folder := provenance.job_folder():
         (folder / "figures").mkdir(exist_ok=True)
-        figure.savefig(folder / "figures" / f"{name}.png", dpi=110, metadata={"Software": None})
+        figure.savefig(folder / "figures" / f"{name}.png", dpi=DPI, metadata={"Software": None})
         provenance.note("figures", name, title)
     plt.show()
 

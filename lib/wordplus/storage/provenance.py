@@ -53,9 +53,15 @@ def read_notes(folder: Path, log: str = NOTES) -> dict[str, dict[str, Any]]:
 
 
 def finding(text: str) -> None:
-    """Print a sentence, and put it at the top of a batch run's report."""
+    """Print a sentence, and list it in a batch run's report."""
     print(text)
     note("findings", text, True)
+
+
+def conclusion(text: str) -> None:
+    """Print a sentence, and open a batch run's report with it. It must make sense by itself."""
+    print(text)
+    note("conclusions", text, True)
 
 
 def leave_out(name: str, reason: str) -> None:
