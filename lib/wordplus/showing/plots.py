@@ -10,6 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
+from wordplus.showing import word_maps
 from wordplus.static.space import Space, unit
 from wordplus.storage import provenance
 
@@ -131,15 +132,6 @@ def log_axis(axes: Any, which: str) -> None:
 
 
 def word_map(space: Space, words: Sequence[str], axes: Any = None) -> Any:
-    """A few words on the first two principal components of their unit vectors."""
-    axes = axes or plt.subplots(figsize=(7, 4))[1]
+    """A few words, placed by their cosines."""
     vectors = unit(np.array([space[word] for word in words]))
-    left, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
-    points = (left * sizes)[:, :2]
-    points = points * np.where(points[0] < 0, -1, 1)  # signs are arbitrary; fixing them keeps the map from flipping
-    axes.scatter(*points.T, s=14, color="0.2")
-    for word, point in zip(words, points, strict=True):
-        axes.annotate(word, point, xytext=(3, 3), textcoords="offset points")
-    axes.set(xlabel="first component", ylabel="second component")
-    axes.margins(0.15)
-    return axes
+    return word_maps.draw(word_maps.flatten(vectors @ vectors.T), words, axes)

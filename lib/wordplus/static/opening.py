@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from wordplus.errors import InputError
+from wordplus.errors import InputError, suggestion
 from wordplus.static.corpus import Corpus
 from wordplus.static.model import BUNDLED, Model, load_model
 from wordplus.static.training import train_cached
@@ -29,12 +29,16 @@ def open_models(
     return [train_cached(text, seed=seed, **given) for seed in seeds]
 
 
-def probe_words(model: Model, wanted: Sequence[str]) -> list[str]:
-    """The wanted words that the model knows. For each that it lacks, a fairly frequent word of its own."""
-    known = [word for word in wanted if model.vocabulary.find(word) is not None]
+def probe_words(model: Model, wanted: str | Sequence[str], count: int | None = None) -> list[str]:
+    """The wanted words, of which there must be `count`. A fairly frequent word replaces any that the model lacks."""
+    words = wanted.replace(",", " ").split() if isinstance(wanted, str) else list(wanted)
+    if count not in (None, len(words)):
+        raise InputError(f"Give {count} words here, not {len(words)}: {', '.join(words)}.")
+    missing = [word for word in dict.fromkeys(words) if model.vocabulary.find(word) is None]
     start = min(200, len(model.words) // 10)
     spare = sorted(model.words[start : start + 100], key=lambda word: len(word) < 5 or word.isdigit())
-    chosen = known + [word for word in spare if word not in known][: len(wanted) - len(known)]
-    if missing := [word for word in wanted if word not in known]:
-        print(f"Not in the vocabulary: {', '.join(missing)}. Using: {', '.join(chosen)}.")
-    return chosen
+    stand_ins = dict(zip(missing, (word for word in spare if word not in words), strict=False))
+    for word in missing:
+        instead = f" Using {stand_ins[word]} in its place." if word in stand_ins else ""
+        print(f"Not in the vocabulary: {word}.{suggestion(word, model.words[:30_000])}{instead}")
+    return [stand_ins.get(word, word) for word in words if word in stand_ins or word not in missing]
