@@ -35,7 +35,7 @@ def _exit_on(failures: list[dict[str, Any]]) -> None:
 @app.command()
 def run(
     plan: Annotated[
-        str, typer.Argument(help="quick, own-corpus, study-static, study-context, or a YAML file.")
+        str, typer.Argument(help="quick, own-corpus, own-model, study-static, study-context, or a YAML file.")
     ] = "quick",
     only: Only = None,
     parameter: Annotated[list[str] | None, typer.Option("-p", "--parameter", help="NAME=VALUE")] = None,
@@ -91,7 +91,10 @@ def fetch(
 
 
 @app.command()
-def init(folder: Path) -> None:
+def init(
+    folder: Path,
+    student: Annotated[bool, typer.Option("--student", help="With cells to answer in, and no solutions.")] = False,
+) -> None:
     """Make an editable copy of the notebooks and plans."""
     if folder.is_file() or (folder.is_dir() and any(folder.iterdir())):
         raise InputError(f"{folder}: is not empty. Name a new folder.")
@@ -99,6 +102,10 @@ def init(folder: Path) -> None:
     shutil.copytree(
         paths.bundled("notebooks"), folder, ignore=unwanted, copy_function=shutil.copyfile, dirs_exist_ok=True
     )
+    if student:
+        from wordplus.running import student_copies
+
+        student_copies.convert(folder)
     print(f"The notebooks are in {folder}. Open them with `jupyter lab`, or run `wordplus run` in that folder.")
 
 

@@ -118,6 +118,15 @@ def curves(
     return axes[0]
 
 
+def histogram(values: Sequence[float], label: str, reference: float, reference_label: str) -> Any:
+    axes = plt.subplots(figsize=(7, 3))[1]
+    axes.hist(values, bins=30, color="0.65")
+    axes.axvline(reference, color="0.1", linewidth=1.2, linestyle="--", label=reference_label)
+    axes.set(xlabel=label, ylabel="how many")
+    axes.legend(frameon=False)
+    return axes
+
+
 def log_axis(axes: Any, which: str) -> None:
     """Matplotlib's own labels for a log scale are formulas, which are turned off."""
     axes.set(**{f"{which}scale": "log"})
