@@ -56,5 +56,6 @@ __all__ = [
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
-    "try_settings", "own_model", "homework", "conclusion", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
+    "try_settings", "own_model", "homework", "conclusion", "ensemble_trial", "StaticParts",
+    "mirror_study", "language_study",
 ]  # fmt: skip
