@@ -10,6 +10,7 @@ import nbformat
 import pytest
 from helpers import wait_for, wordplus
 
+import wordplus as wp
 from wordplus.storage import files, paths
 
 NOTEBOOKS = sorted(paths.bundled("notebooks").glob("*.ipynb"))
@@ -71,8 +72,10 @@ def lab(tmp_path):
             server.terminate()
 
 
-def test_the_widgets_answer_in_jupyterlab(page, lab, mini):
+def test_the_widgets_answer_in_jupyterlab(page, lab):
     from playwright.sync_api import expect
+
+    narrow = wp.load_model("wikipedia-narrow")
 
     def shows(widget, text):
         expect(widgets.nth(widget).locator(".widget-output")).to_contain_text(text, timeout=120_000)
@@ -87,22 +90,33 @@ def test_the_widgets_answer_in_jupyterlab(page, lab, mini):
     )
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     widgets = page.locator(".widget-vbox")
-    expect(widgets).to_have_count(3, timeout=120_000)
+    expect(widgets).to_have_count(4, timeout=120_000)
 
     enter(0, 0, "volcano")
-    shows(0, mini.neighbours("volcano", among="context").index[0])
+    shows(0, narrow.neighbours("volcano", among="context").index[-1])
     enter(0, 0, "guitarr")
     shows(0, "Did you mean 'guitar'")
 
-    widgets.nth(1).locator(".widget-readout").fill("1")
+    enter(1, 0, "ship sailor ocean oceen")
+    shows(1, "Did you mean 'ocean'")
+    widgets.nth(1).locator(".widget-readout").fill("-1")
     page.keyboard.press("Enter")
-    shows(1, ", ".join(mini.view("context").neighbours("yale", 8).index))
-    widgets.nth(1).locator("input[type=checkbox]").check()
-    shows(1, ", ".join(mini.view("context").remove_pcs(1).neighbours("yale", 8).index))
+    shows(1, ", ".join(narrow.dial(-1).neighbours("ship", 8).index))
 
-    widgets.nth(2).locator("select").select_option("fi")
-    shows(2, "2: kuusi, mänty")
-    enter(2, 0, "ei tähtiä")
-    shows(2, "Put stars around exactly two words")
+    widgets.nth(2).locator(".widget-readout").fill("1")
+    page.keyboard.press("Enter")
+    shows(2, ", ".join(narrow.view("context").neighbours("teacher", 8).index))
+    widgets.nth(2).locator("input[type=checkbox]").check()
+    shows(2, ", ".join(narrow.view("context").remove_pcs(1).neighbours("teacher", 8).index))
+
+    widgets.nth(3).locator("select").select_option("fi")
+    shows(3, "2: kuusi, mänty")
+    enter(3, 0, "nema zvjezdica")
+    shows(3, "Put stars around exactly two words")
+    widgets.nth(3).locator("select").select_option("hr")
+    enter(3, 1, "**grad** i **selo**")
+    expect(widgets.nth(3).locator("input[type=text]").first).to_have_value("nema zvjezdica")
+    enter(3, 0, "*more* i *rijeka*")
+    shows(3, "2: grad, selo")
     assert "Traceback" not in page.content()
     page.goto("about:blank")

@@ -28,6 +28,7 @@ from wordplus.experiments.views import (
     describe_models,
     differing_settings,
     neighbour_lists,
+    share_told_apart,
 )
 from wordplus.scoring.evaluation import embed_sentences
 from wordplus.scoring.stability import stability
@@ -47,6 +48,7 @@ from wordplus.showing.outputs import (
     tidy_display,
 )
 from wordplus.static.opening import open_models, probe_words
+from wordplus.storage.progress import waiting
 from wordplus.storage.provenance import conclusion, optional
 
 __all__ = [
@@ -57,5 +59,5 @@ __all__ = [
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
     "try_settings", "own_model", "homework", "conclusion", "ensemble_trial", "StaticParts",
-    "mirror_study", "language_study",
+    "share_told_apart", "waiting", "mirror_study", "language_study",
 ]  # fmt: skip

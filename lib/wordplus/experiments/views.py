@@ -1,7 +1,7 @@
 """The sum beside the other views and its controls, over seeds."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,17 @@ class ViewTables(NamedTuple):
 
 def describe_models(models: Iterable[Model]) -> pd.DataFrame:
     return pd.DataFrame(model.recipe | {"words": len(model.words)} for model in models)
+
+
+def share_told_apart(model: Model, text: Iterable[Sequence[str]], most_pairs: int = 20_000) -> float:
+    """How often a word scores its real neighbour above the neighbour of some other word."""
+    row_of = {word: row for row, word in enumerate(model.words)}
+    passages = ([row_of[token] for token in passage if token in row_of] for passage in text)
+    pairs = list(islice((pair for rows in passages for pair in pairwise(rows)), most_pairs))
+    before, words = np.array(pairs, int).reshape(-1, 2).T
+    shuffled = np.random.default_rng(0).permutation(before)
+    real, random = ((model.target[words] * model.context[rows]).sum(axis=1) for rows in (before, shuffled))
+    return float(np.mean(real > random))
 
 
 def differing_settings(models: Sequence[Model], others: Sequence[Model]) -> pd.DataFrame:
