@@ -153,6 +153,12 @@ def recommended(table):
     yield (gains.loc["target"] > gains.loc["centred sum"] / 2).all()
 
 
+def languages(table):
+    grammar = table.query("test == 'grammar analogies' and model == 'subwords'").set_index("language")
+    yield set(grammar.index) == {"English", "Croatian"} and (grammar["high"] < -0.05).all()
+    yield grammar.loc["Croatian", "difference"] > grammar.loc["English", "low"]
+
+
 def layers(table):
     scores = wide(table, ["model", "layer"], "form")
     by_model = scores.groupby("model")
@@ -216,6 +222,7 @@ CHECKS = {
     "With more text the gain on MEN shrinks, towards what centring does not explain": size,
     "On Google analogies and MEN, rarer words gain more from the sum": frequency,
     "Most of the gain over gensim's defaults comes from the settings, not from the sum": recommended,
+    "With subwords the sum loses on grammar, and no more in Croatian than in English": languages,
     "The last layer is not the best, and standardising helps most where raw cosines collapse": layers,
     "Changes in similarity show best in the upper layers, usually short of the last": layers_by_language,
     "Scores are flat around 0.7 : 0.65, with or without scaling the parts": ratios,

@@ -9,7 +9,7 @@ import pandas as pd
 from wordplus.errors import require_choice
 from wordplus.experiments.ensembles import PAPERS_RATIO
 from wordplus.experiments.views import RANK
-from wordplus.showing import context_study, plots, static_study
+from wordplus.showing import context_study, language_study, mirror_study, plots, static_study
 from wordplus.showing.plots import curves, dots
 
 GAIN = "sum \N{MINUS SIGN} target"
@@ -109,6 +109,11 @@ FIGURES = {
         "Most of the gain over gensim's defaults comes from the settings, not from the sum",
         static_study.recipe_over_gensim,
         partial(dots, y="contrast", label="gain over gensim's defaults", panels="benchmark"),
+    ),
+    "languages": Figure(
+        "With subwords the sum loses on grammar, and no more in Croatian than in English",
+        language_study.sum_on_equal_text,
+        partial(dots, y="language", label="centred sum − centred target", hue="model", panels="test"),
     ),
     "layers": Figure(
         "The last layer is not the best, and standardising helps most where raw cosines collapse",
