@@ -254,6 +254,7 @@
     views: *three
   grid:
     - sides: [both, left]
+    - window: [1, 5, 10]
     - sample: [1e-4, 1e-5]
     - learning_rate: [0.0125, 0.075]
     - epochs: [1, 6]
