@@ -19,7 +19,7 @@ from wordplus.experiments.views import (
 from wordplus.scoring.evaluation import embed_sentences
 from wordplus.scoring.stability import stability
 from wordplus.scoring.verdicts import judge_cells
-from wordplus.showing import context_study, language_study, mirror_study, playground, plots, static_study
+from wordplus.showing import adaptive_study, context_study, language_study, mirror_study, playground, plots, static_study
 from wordplus.showing.figures import layer_curves, spectra, study_figure
 from wordplus.showing.outputs import (
     brief,
@@ -43,5 +43,5 @@ __all__ = [
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
-    "try_settings", "mirror_study", "language_study",
+    "try_settings", "adaptive_study", "mirror_study", "language_study",
 ]  # fmt: skip

@@ -64,12 +64,12 @@ def headline() -> pd.DataFrame:
 
 def sensitivity() -> pd.DataFrame:
     """The sum's gain under the rules that decide, beside gensim's analogy rule and the author's settings."""
-    benchmarks = [*_GOOGLE, "google", "sat-like", "sts2013", "stsb-1118", "sts2012"]
+    benchmarks = ["google-raw", "google-raw syntactic", "google", "sts2013", "stsb-1118", "sts2012"]
     both = pd.concat(
         _trial("contrasts", *benchmarks, stage=stage).assign(preset=preset)
         for stage, preset in [("trial", "paper"), ("trial-author", "author")]
     )
-    return both.query("first == 'sum' and second == 'target'")
+    return both.query(f"{_LARGE} and first == 'sum' and second == 'target'")
 
 
 def training_times() -> pd.DataFrame:
@@ -144,6 +144,11 @@ def strict_accuracies() -> pd.DataFrame:
     return replication().pivot_table("unknown_wrong", "text", ["benchmark", "view"], sort=False)
 
 
+def stand_in_parts() -> pd.DataFrame:
+    parts = _trial("contrasts", "sat-like u2+u4", "sat-like semeval2012", "sat-like scan")
+    return brief(parts.query(f"{_LARGE} and first == 'sum' and second == 'target'"), "text", "benchmark")
+
+
 def combinations() -> pd.DataFrame:
     """The joined corpora against each of their parts."""
     rows = _trial("contrasts", "sat", "sat-like", "sts2013", stage="combinations").query("second == 'other sum-pc'")
@@ -199,20 +204,21 @@ def second_opinions() -> pd.DataFrame:
 
 
 def gains_by_setting() -> pd.DataFrame:
-    swept = published("contrasts", "sweep", "windows", "counts").query(f"{_GAINS} and benchmark != 'u2+u4'")
+    swept = _trial("contrasts", "google semantic", "google syntactic", "stsb-1118", "men", stage="sweep").query(_GAINS)
     settings = [
         " ".join(f"{name} = {value}" for name, value in row.dropna().items()).removesuffix(".0")
-        for _, row in swept[_SWEPT].iterrows()
+        for _, row in swept.filter(_SWEPT).iterrows()
     ]
     return swept.assign(setting=settings)
 
 
 def gains_by_size() -> pd.DataFrame:
-    return published("contrasts", "sizes").query(_GAINS).rename(columns={"max_tokens": "tokens"})
+    gains = _trial("contrasts", "google semantic", "google syntactic", "men", stage="sizes").query(_GAINS)
+    return gains.rename(columns={"max_tokens": "tokens"})
 
 
 def gains_by_frequency() -> pd.DataFrame:
-    return _trial("frequency", *_GOOGLE, "men").query("text in ['Wikipedia', 'books']")
+    return _trial("frequency", *_GOOGLE).query("text in ['Wikipedia', 'books']")
 
 
 def _development_means() -> pd.Series:
@@ -248,8 +254,8 @@ def recipe_over_gensim() -> pd.DataFrame:
 
 
 def recipe_share_of_time() -> float:
-    theirs, ours = published("recommended", "speed")["training"]
-    return float(ours / theirs)
+    seconds = published("recommended", "speed").set_index("preset")["training"]
+    return float(seconds["recommended"] / seconds["gensim's defaults"])
 
 
 def recipe_contrasts() -> pd.DataFrame:
