@@ -83,8 +83,8 @@ def wide(table, index, columns):
 
 
 def headline(table):
-    yield every(table, "benchmark in ['google', 'men']", "low > 0")
-    yield every(table, "benchmark not in ['google', 'men']", "difference < 0.02")
+    yield every(table, "task in ['analogies of meaning', 'sentences (STS 2013)', 'related words (MEN)']", "low > 0")
+    yield every(table, "task == 'analogies of grammar'", "high < 0")
 
 
 def speed(table):
@@ -92,14 +92,14 @@ def speed(table):
 
 
 def views(table):
-    yield every(table, "benchmark in ['google', 'men']", "low > 0")
-    yield every(table, "benchmark == 'u2+u4'", "low < 0")
+    yield every(table, "benchmark in ['google-raw semantic', 'sts2013', 'men']", "low > 0")
+    on_grammar = table.query("benchmark == 'google-raw syntactic'").nsmallest(2, "difference")
+    yield set(on_grammar["second"]) == {"concat", "centred concat"} and (on_grammar["high"] < 0).all()
 
 
 def typical_topical(table):
-    of_type = "benchmark in ['wordsim353-sim', 'simlex999', 'bless-coord', 'bless-hyper']"
-    yield every(table, of_type, "difference > 0")
-    yield every(table, f"not ({of_type})", "difference < 0")
+    yield every(table, "benchmark in ['simlex999', 'bless-kind']", "low > 0")
+    yield every(table, "benchmark == 'bless-topical'", "high < 0")
 
 
 def spectrum(table):
@@ -109,13 +109,14 @@ def spectrum(table):
 
 
 def pc_removal(table):
-    yield every(table, "benchmark in ['google', 'u2+u4']", "low <= 0 and difference < 0.01")
+    yield every(table, "benchmark == 'google-raw' and first == 'target-pc'", "low > 0 and difference < 0.02")
+    yield every(table, "benchmark == 'google-raw' and first == 'sum-pc'", "high < 0")
 
 
 def replication(table):
-    lead = wide(table, ["benchmark", "row"], "view").eval("sum - target")
-    yield lead["google"].max() > 0.04 and lead["google"].min() < 0
-    yield lead.drop("google").max() < 0.02
+    lead = wide(table.query("text != 'classic'"), ["benchmark", "text"], "view").eval("sum - target")
+    yield (lead[["google-raw semantic", "sts2013"]] > 0).all()
+    yield (lead[["google-raw syntactic", "sat-like"]] < 0).all()
 
 
 def baselines(table):
@@ -125,10 +126,16 @@ def baselines(table):
 
 
 def gain(table):
-    both = wide(table, ["benchmark", "row"], "second").query("target > 0.02")
-    explained = (1 - both["centred target"] / both["target"]).groupby("benchmark")
-    yield explained.min()["men"] > 0.25 and explained.median()["men"] > 0.5
-    yield explained.max()["google"] < 0.3
+    both = wide(table, ["benchmark", "text"], "second")
+    explained = 1 - both["centred target"] / both["target"]
+    yield explained["men"].between(0.2, 0.7).all() and (explained["google-raw semantic"] < 0.2).all()
+
+
+def sensitivity(table):
+    yield (
+        wide(table.query("benchmark.str.startswith('google')"), ["benchmark", "text"], "preset").eval("author - paper")
+        > 0.1
+    ).all()
 
 
 def settings(table):
@@ -143,9 +150,23 @@ def size(table):
 
 
 def frequency(table):
-    for _, rows in table.query("benchmark in ['google', 'men']").groupby(["preset", "benchmark"]):
-        gains = rows.sort_values(RANK)["difference"].tolist()
-        yield min(gains[2:]) > max(gains[:2])
+    for _, rows in table.sort_values(RANK).groupby("text"):
+        semantic, syntactic = (rows[rows["benchmark"].str.endswith(half)] for half in ("semantic", "syntactic"))
+        yield semantic["difference"].iloc[-1] < semantic["difference"].iloc[0]
+        yield syntactic["difference"].is_monotonic_increasing and syntactic["high"].iloc[0] < 0
+
+
+def mirror(table):
+    gains = wide(table, ["benchmark", "text"], "first")
+    grammar = gains.loc[["google syntactic", "bats syntactic"]]
+    yield grammar.eval("`positive half` < `centred sum` < 0 < `two seeds`").all()
+    yield gains.loc["google semantic"].eval("`centred sum` > 2 * (`positive half` + `two seeds`)").all()
+
+
+def dial(table):
+    for _, gains in wide(table, ["text", "beta"], "benchmark").groupby("text"):
+        yield gains["bless-kind"].is_monotonic_increasing and gains["simlex999"].is_monotonic_increasing
+        yield gains["men"].max() < 0.005 and (gains["men"].iloc[[0, -1]] < 0).all()
 
 
 def recommended(table):
@@ -209,19 +230,22 @@ def signals(table):
 
 # By title, so that a new conclusion needs a new check.
 CHECKS = {
-    "On 87M tokens, summing helps Google analogies and relatedness, and little else": headline,
+    "Adding the two vectors helps with meaning, and hurts with grammar": headline,
     "On 17M tokens and two threads, training is over four times as fast as gensim's": speed,
-    "The sum leads on Google analogies and MEN, but not on the SAT-like questions": views,
+    "The sum leads on meaning and sentences, and concatenation on grammar": views,
     "Within-matrix terms favour words of one type, and cross terms words of one topic": typical_topical,
     "One direction dominates each matrix, and the sum cancels most of it": spectrum,
-    "Removing the sum's first component does not help analogies": pc_removal,
-    "Of the paper's three tasks, the sum leads only on Google analogies, and not always": replication,
+    "Removing the first component helps target vectors a little, and hurts the sum": pc_removal,
+    "The sum leads on semantic analogies and STS 2013, and trails on grammar and SAT-like questions": replication,
     "spaCy's vectors lead on the word tasks; on sentences, ours keep up": baselines,
-    "Centring explains much of the gain on MEN, but little of the gain on analogies": gain,
+    "Centring explains part of the gain on MEN, but little of that on semantic analogies": gain,
     "On 17M tokens, the sum helps analogies most with a one-sided window or a high rate": settings,
     "With more text the gain on MEN shrinks, towards what centring does not explain": size,
-    "On Google analogies and MEN, rarer words gain more from the sum": frequency,
+    "Rare words do not gain more on semantic analogies; on grammar, frequent words lose most": frequency,
     "Most of the gain over gensim's defaults comes from the settings, not from the sum": recommended,
+    "With the author's one-sided window, the sum gains far more on analogies": sensitivity,
+    "Discarding directions explains the loss on grammar, but not the gain on semantic analogies": mirror,
+    "Turning the dial up favours words of one kind; relatedness is best near the sum": dial,
     "With subwords the sum loses on grammar, and no more in Croatian than in English": languages,
     "The last layer is not the best, and standardising helps most where raw cosines collapse": layers,
     "Changes in similarity show best in the upper layers, usually short of the last": layers_by_language,

@@ -19,7 +19,15 @@ from wordplus.experiments.views import (
 from wordplus.scoring.evaluation import embed_sentences
 from wordplus.scoring.stability import stability
 from wordplus.scoring.verdicts import judge_cells
-from wordplus.showing import adaptive_study, context_study, language_study, mirror_study, playground, plots, static_study
+from wordplus.showing import (
+    adaptive_study,
+    context_study,
+    language_study,
+    mirror_study,
+    playground,
+    plots,
+    static_study,
+)
 from wordplus.showing.figures import layer_curves, spectra, study_figure
 from wordplus.showing.outputs import (
     brief,

@@ -46,9 +46,9 @@ def _ratios(table: pd.DataFrame) -> Any:
 
 FIGURES = {
     "headline": Figure(
-        "On 87M tokens, summing helps Google analogies and relatedness, and little else",
+        "Adding the two vectors helps with meaning, and hurts with grammar",
         static_study.headline,
-        partial(dots, y="task", label="difference in score, 95% interval", hue="contrast", panels="preset"),
+        partial(dots, y="task", label=f"{GAIN}, with its 95% interval", hue="text"),
     ),
     "speed": Figure(
         "On 17M tokens and two threads, training is over four times as fast as gensim's",
@@ -56,14 +56,14 @@ FIGURES = {
         partial(dots, y="window", label="seconds (range of the timed runs)", hue="trainer"),
     ),
     "views": Figure(
-        "The sum leads on Google analogies and MEN, but not on the SAT-like questions",
+        "The sum leads on meaning and sentences, and concatenation on grammar",
         static_study.view_contrasts,
-        partial(dots, y="contrast", label="difference", hue="preset", panels="benchmark"),
+        partial(dots, y="contrast", label="difference", panels="benchmark"),
     ),
     "typical-topical": Figure(
         "Within-matrix terms favour words of one type, and cross terms words of one topic",
         static_study.term_contrasts,
-        partial(dots, y="benchmark", label="within-matrix term − cross terms", hue="preset", panels="contrast"),
+        partial(dots, y="benchmark", label="within-matrix term − cross terms", hue="text", panels="contrast"),
     ),
     "spectrum": Figure(
         "One direction dominates each matrix, and the sum cancels most of it",
@@ -71,14 +71,14 @@ FIGURES = {
         partial(spectra, panels="preset", dimensions=300),
     ),
     "pc-removal": Figure(
-        "Removing the sum's first component does not help analogies",
+        "Removing the first component helps target vectors a little, and hurts the sum",
         static_study.pc_removal,
-        partial(dots, y="corpus", label="sum-pc − sum", hue="preset", panels="benchmark"),
+        partial(dots, y="text", label="gain from the removal", hue="contrast", panels="benchmark"),
     ),
     "replication": Figure(
-        "Of the paper's three tasks, the sum leads only on Google analogies, and not always",
+        "The sum leads on semantic analogies and STS 2013, and trails on grammar and SAT-like questions",
         static_study.replication,
-        partial(dots, y="row", label="score", hue="view", panels="benchmark"),
+        partial(dots, y="text", label="score", hue="view", panels="benchmark"),
     ),
     "baselines": Figure(
         "spaCy's vectors lead on the word tasks; on sentences, ours keep up",
@@ -86,9 +86,14 @@ FIGURES = {
         partial(dots, y="view", label="score", panels="benchmark"),
     ),
     "gain": Figure(
-        "Centring explains much of the gain on MEN, but little of the gain on analogies",
+        "Centring explains part of the gain on MEN, but little of that on semantic analogies",
         static_study.gains,
-        partial(dots, y="row", label="difference", hue="contrast", panels="benchmark"),
+        partial(dots, y="text", label="difference", hue="contrast", panels="benchmark"),
+    ),
+    "sensitivity": Figure(
+        "With the author's one-sided window, the sum gains far more on analogies",
+        static_study.sensitivity,
+        partial(dots, y="benchmark", label=GAIN, hue="text", panels="preset"),
     ),
     "settings": Figure(
         "On 17M tokens, the sum helps analogies most with a one-sided window or a high rate",
@@ -101,14 +106,24 @@ FIGURES = {
         partial(curves, x="tokens", label="difference", hue="contrast", panels="benchmark", log=True),
     ),
     "frequency": Figure(
-        "On Google analogies and MEN, rarer words gain more from the sum",
+        "Rare words do not gain more on semantic analogies; on grammar, frequent words lose most",
         static_study.gains_by_frequency,
-        partial(curves, x=RANK, label=GAIN, hue="preset", panels="benchmark", log=True),
+        partial(curves, x=RANK, label=GAIN, hue="text", panels="benchmark", log=True),
     ),
     "recommended": Figure(
         "Most of the gain over gensim's defaults comes from the settings, not from the sum",
         static_study.recipe_over_gensim,
         partial(dots, y="contrast", label="gain over gensim's defaults", panels="benchmark"),
+    ),
+    "mirror": Figure(
+        "Discarding directions explains the loss on grammar, but not the gain on semantic analogies",
+        mirror_study.effects,
+        partial(dots, y="first", label="gain over centred target", hue="text", panels="benchmark"),
+    ),
+    "dial": Figure(
+        "Turning the dial up favours words of one kind; relatedness is best near the sum",
+        mirror_study.dial,
+        partial(curves, x="beta", label="gain over the sum", hue="text", panels="benchmark"),
     ),
     "languages": Figure(
         "With subwords the sum loses on grammar, and no more in Croatian than in English",

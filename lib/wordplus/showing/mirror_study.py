@@ -7,7 +7,7 @@ from wordplus.showing.outputs import brief, published
 from wordplus.showing.static_study import CORPORA
 
 _CONTROLS = ["centred sum", "positive half", "random half", "two seeds", "centred concat"]
-_TASKS = ["google semantic", "google syntactic", "bats semantic", "bats syntactic", "men"]
+_TASKS = ["google semantic", "google syntactic", "bats syntactic", "men"]
 
 
 def _mirror(name: str) -> pd.DataFrame:
@@ -28,7 +28,7 @@ def shapes() -> pd.DataFrame:
 
 def _over_centred_targets() -> pd.DataFrame:
     gains = _mirror("contrasts").query("second == 'centred target'")
-    return gains[gains["first"].isin(_CONTROLS) & gains["benchmark"].isin(_TASKS)]
+    return pd.concat(gains[gains["first"].isin(_CONTROLS) & (gains["benchmark"] == task)] for task in _TASKS)
 
 
 def effects() -> pd.DataFrame:

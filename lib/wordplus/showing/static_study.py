@@ -122,7 +122,7 @@ def spectrum() -> pd.DataFrame:
 
 def pc_removal() -> pd.DataFrame:
     removals = "(first == 'sum-pc' and second == 'sum') or (first == 'target-pc' and second == 'target')"
-    return _trial("contrasts", *_GOOGLE, "sat-like").query(f"{_LARGE} and ({removals})")
+    return _trial("contrasts", *_GOOGLE, "google").query(f"{_LARGE} and ({removals})")
 
 
 def removal_by_size() -> pd.DataFrame:
