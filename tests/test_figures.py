@@ -132,10 +132,8 @@ def gain(table):
 
 
 def sensitivity(table):
-    yield (
-        wide(table.query("benchmark.str.startswith('google')"), ["benchmark", "text"], "preset").eval("author - paper")
-        > 0.1
-    ).all()
+    gains = wide(table.query("benchmark.str.startswith('google')"), ["benchmark", "text"], "preset")
+    yield (gains["author"] > gains["paper"] + 0.1).all()
 
 
 def settings(table):
@@ -177,7 +175,7 @@ def recommended(table):
 def languages(table):
     grammar = table.query("test == 'grammar analogies' and model == 'subwords'").set_index("language")
     yield set(grammar.index) == {"English", "Croatian"} and (grammar["high"] < -0.05).all()
-    yield grammar.loc["Croatian", "difference"] > grammar.loc["English", "low"]
+    yield grammar.loc["English", "low"] < grammar.loc["Croatian", "difference"] < grammar.loc["English", "high"]
 
 
 def layers(table):
@@ -246,7 +244,7 @@ CHECKS = {
     "With the author's one-sided window, the sum gains far more on analogies": sensitivity,
     "Discarding directions explains the loss on grammar, but not the gain on semantic analogies": mirror,
     "Turning the dial up favours words of one kind; relatedness is best near the sum": dial,
-    "With subwords the sum loses on grammar, and no more in Croatian than in English": languages,
+    "With subwords, the sum loses about as much on grammar in Croatian as in English": languages,
     "The last layer is not the best, and standardising helps most where raw cosines collapse": layers,
     "Changes in similarity show best in the upper layers, usually short of the last": layers_by_language,
     "Scores are flat around 0.7 : 0.65, with or without scaling the parts": ratios,

@@ -127,3 +127,9 @@ def turn_dial(models: Sequence[Model], benchmarks: Iterable[str], betas: Sequenc
     return Tables(
         scores.assign(beta=scores["view"].map(beta_of)), contrasts.assign(beta=contrasts["first"].map(beta_of))
     )
+
+
+def with_the_sum(gains: pd.DataFrame, *labels: str) -> pd.DataFrame:
+    """The dial's gains with their own zero, so that a curve through them passes through the sum."""
+    zeros = gains[["benchmark", *labels]].drop_duplicates().assign(beta=0.0, difference=0.0, low=0.0, high=0.0)
+    return pd.concat([gains, zeros], ignore_index=True)

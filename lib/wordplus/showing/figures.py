@@ -126,7 +126,7 @@ FIGURES = {
         partial(curves, x="beta", label="gain over the sum", hue="text", panels="benchmark"),
     ),
     "languages": Figure(
-        "With subwords the sum loses on grammar, and no more in Croatian than in English",
+        "With subwords, the sum loses about as much on grammar in Croatian as in English",
         language_study.sum_on_equal_text,
         partial(dots, y="language", label="centred sum − centred target", hue="model", panels="test"),
     ),

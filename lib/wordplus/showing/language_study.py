@@ -49,6 +49,11 @@ def subword_gains() -> pd.DataFrame:
     return brief(gains, ["language", "test"], "contrast")
 
 
+def grammar_scores() -> pd.DataFrame:
+    scores = published("scores", "languages-matched").query("benchmark.str.endswith('syntactic')")
+    return brief(scores[scores["view"].str.endswith(("centred target", "centred sum"))], "view", "language")
+
+
 def grammar_controls() -> pd.DataFrame:
     rows = _contrasts("languages-matched").query("test == 'grammar analogies' and second == 'subwords: centred target'")
     return brief(rows, "first", "language")

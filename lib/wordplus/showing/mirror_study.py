@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from wordplus.experiments import mirror
 from wordplus.scoring.verdicts import judge_claims
 from wordplus.showing.outputs import brief, published
 from wordplus.showing.static_study import CORPORA
@@ -36,10 +37,13 @@ def effects() -> pd.DataFrame:
 
 
 def by_window() -> pd.DataFrame:
-    """The centred sum's gain on the news, with a window on both sides and on one."""
-    return brief(_over_centred_targets().query("corpus == 'news' and first == 'centred sum'"), "benchmark", "sides")
+    """Scores on the news, with a window on both sides and on one."""
+    scores = _mirror("scores").query("corpus == 'news' and view in ['centred target', 'centred sum']")
+    return brief(scores[scores["benchmark"].isin(_TASKS)], ["sides", "view"], "benchmark")
 
 
 def dial() -> pd.DataFrame:
     gains = _mirror("contrasts").dropna(subset="beta")
-    return gains.query("sides == 'both' and benchmark in ['bless-kind', 'simlex999', 'men']")
+    return mirror.with_the_sum(
+        gains.query("sides == 'both' and benchmark in ['bless-kind', 'simlex999', 'men']"), "text"
+    )
