@@ -81,7 +81,7 @@ FIGURES = {
         partial(dots, y="text", label="score", hue="view", panels="benchmark"),
     ),
     "baselines": Figure(
-        "spaCy's vectors lead on the word tasks; on sentences, ours keep up",
+        "spaCy's vectors lead on analogies and related words, and ours on sentences",
         static_study.baselines,
         partial(dots, y="view", label="score", panels="benchmark"),
     ),
