@@ -179,6 +179,19 @@
       candidates: &little_text [{subwords: [true, false], dim: [100, 300], sample: [1e-4, 1e-3], epochs: [5, 10, 20]}]
     - {corpus: [croatian-novels], max_tokens: [100000], benchmarks: *croatian, candidates: *little_text}
 
+# Wider windows for it, with as much more subsampling as keeps them within its time. Development items only.
+- name: adaptive-window
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    preset: adaptive
+    benchmarks: [google-dev, men-dev, simlex999-dev, stsb-dev]
+    views: [weighted concat]
+  grid:
+    - {window: [8], sample: [5e-5]}
+    - {window: [12], sample: [2e-5]}
+
 # The adaptive preset against gensim's defaults, on items that the search never saw. Nor did it see the news, or Finnish.
 - name: adaptive
   notebook: 06_when_summing_helps

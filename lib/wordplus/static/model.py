@@ -171,13 +171,14 @@ def _normalised_sum(model: Model) -> Space:
 
 
 def _weighted(model: Model, space: Space) -> Space:
-    """Each row's length is its SIF weight (Arora et al. 2017), so frequent words count less in a sentence's sum."""
+    """Each row times its SIF weight (Arora et al. 2017), so frequent words count less in a sentence's sum."""
     if model.counts is None:
         raise InputError("This model holds no word counts, so its vectors cannot be weighted by frequency.")
     tokens = model.recipe.get("tokens", model.counts.sum())
     weights = (SIF_SMOOTHING / (SIF_SMOOTHING + model.counts / tokens)).astype(np.float32)
-    listed = model.space_of(unit(space.vectors) * weights[:, None])
-    return space.followed_by(listed, unit) if isinstance(space, SubwordSpace) else listed
+    listed = model.space_of(space.vectors * weights[:, None])
+    # An unseen word is as rare as can be, and its weight is 1.
+    return space.followed_by(listed, np.asarray) if isinstance(space, SubwordSpace) else listed
 
 
 def _holds_only_a_model(folder: Path) -> bool:
