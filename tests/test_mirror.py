@@ -92,9 +92,8 @@ def test_scores_along_the_dial_and_of_the_controls(write):
     assert effects["positive half − centred target"] == pytest.approx(kept - expected[1], abs=1e-3)
 
 
-def test_the_weighted_view_has_sif_lengths_and_the_centred_concatenations_directions():
+def test_the_weighted_view_is_the_centred_concatenation_times_sif_weights():
     model = reflected(noise=0.5)[0]
     weighted, plain = model.view("weighted concat").vectors, model.view("centred concat").vectors
     shares = model.counts / model.counts.sum()
-    np.testing.assert_allclose(np.linalg.norm(weighted, axis=1), 1e-3 / (1e-3 + shares), rtol=1e-4)
-    np.testing.assert_allclose(wp.cosine(weighted, plain), 1, atol=1e-5)
+    np.testing.assert_allclose(weighted, plain * (1e-3 / (1e-3 + shares))[:, None], rtol=1e-4)
