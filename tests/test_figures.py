@@ -137,8 +137,8 @@ def sensitivity(table):
 
 
 def settings(table):
-    gains = table.query("benchmark == 'google' and second == 'target'").nlargest(2, "difference")
-    yield set(gains["setting"]) == {"sides = left", "learning_rate = 0.075"} and (gains["low"] > 0).all()
+    gains = table.query("benchmark == 'google syntactic' and second == 'target' and difference > 0")
+    yield set(gains["setting"]) == {"sides = left", "window = 10"} and (gains["low"] > 0).all()
 
 
 def size(table):
@@ -237,7 +237,7 @@ CHECKS = {
     "The sum leads on semantic analogies and STS 2013, and trails on grammar and SAT-like questions": replication,
     "spaCy's vectors lead on analogies and related words, and ours on sentences": baselines,
     "Centring explains part of the gain on MEN, but little of that on semantic analogies": gain,
-    "On 17M tokens, the sum helps analogies most with a one-sided window or a high rate": settings,
+    "The sum gains on grammar only with a one-sided or a very wide window": settings,
     "With more text the gain on MEN shrinks, towards what centring does not explain": size,
     "Rare words do not gain more on semantic analogies; on grammar, frequent words lose most": frequency,
     "Most of the gain over gensim's defaults comes from the settings, not from the sum": recommended,

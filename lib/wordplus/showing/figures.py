@@ -96,7 +96,7 @@ FIGURES = {
         partial(dots, y="benchmark", label=GAIN, hue="text", panels="preset"),
     ),
     "settings": Figure(
-        "On 17M tokens, the sum helps analogies most with a one-sided window or a high rate",
+        "The sum gains on grammar only with a one-sided or a very wide window",
         static_study.gains_by_setting,
         partial(dots, y="setting", label="difference", hue="contrast", panels="benchmark"),
     ),
