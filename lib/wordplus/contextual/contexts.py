@@ -111,6 +111,15 @@ def locate(text: str, words: Iterable[str]) -> Context:
     return Context(text, tuple(spans))
 
 
+def around(context: Context, reach: int) -> Context:
+    """The targets and what lies between them, with at most `reach` words on each side."""
+    text, first, last = context.text, context.spans[0][0], context.spans[-1][1]
+    before, after = (list(regex.finditer(r"\s+", text, pos=a, endpos=b)) for a, b in [(0, first), (last, len(text))])
+    start = before[-reach - 1].end() if len(before) > reach else 0
+    end = after[reach].start() if len(after) > reach else len(text)
+    return Context(text[start:end], tuple((a - start, b - start) for a, b in context.spans))
+
+
 def every_word(text: str) -> Context:
     text = TAG.sub("", _checked(text))
     return Context(text, tuple(match.span() for match in WORD.finditer(text)))

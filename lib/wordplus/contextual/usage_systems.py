@@ -15,7 +15,7 @@ from wordplus.static.space import Matrix, unit
 
 def encode_once(encoder: Transformer, contexts: Sequence[Context]) -> tuple[Matrix, NDArray[np.int64]]:
     """The (layers, sentences, d) states of the distinct sentences, and each context's row among them."""
-    rows = {context: row for row, context in enumerate(dict.fromkeys(contexts))}
+    rows = {context: row for row, context in enumerate(sorted(set(contexts)))}
     return encoder.by_layer(list(rows)), np.array([rows[context] for context in contexts], np.int64)
 
 
