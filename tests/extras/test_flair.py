@@ -1,12 +1,15 @@
 """Run by `make test-all`, in an environment that has flair."""
 
+import flair
 import numpy as np
 import pytest
+import tiny_downloads
 import torch
 from flair.data import Dictionary
 from flair.models import LanguageModel
 
 import wordplus as wp
+from wordplus.contextual.catalogue import ROWS
 from wordplus.contextual.contexts import parse
 from wordplus.contextual.flair_encoder import Flair
 
@@ -28,6 +31,27 @@ def test_each_direction_sees_only_its_own_side(models):
     np.testing.assert_allclose(forward.encode(one), forward.encode(other), atol=1e-6)
     assert not np.allclose(backward.encode(one), backward.encode(other), atol=1e-4)
     assert sorted(stacked.encode(one)[0]) == pytest.approx(sorted([*forward.encode(one)[0], *backward.encode(one)[0]]))
+
+
+FILES = {
+    "hr": "lm-hr-large-{}-v0.1.pt",
+    "sl": "lm-sl-large-{}-v0.1.pt",
+    "fi": "lm-fi-opus-large-{}-v0.1.pt",
+}
+WITH_FLAIR = [(language, row) for language in FILES for row in ROWS[language] if "Flair forward" in row.parts]
+
+
+@pytest.mark.parametrize(("language", "row"), WITH_FLAIR)
+def test_the_papers_rows_run_once_flair_has_their_files(language, row, models, empty_home, tmp_path, monkeypatch):
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    monkeypatch.setattr(flair, "cache_root", tmp_path / "flair")
+    (flair.cache_root / "embeddings").mkdir(parents=True)
+    for direction in ("forward", "backward"):
+        (tmp_path / direction).rename(flair.cache_root / "embeddings" / FILES[language].format(direction))
+    tiny_downloads.add_fasttext(language)
+    tiny_downloads.add_finnish_bert(tmp_path / "hub", monkeypatch)
+    scores = tiny_downloads.own_scores(row, language, monkeypatch)
+    assert set(scores["kind"]) == {"rebuilt"} and scores["score"].between(-1, 1).all()
 
 
 def test_loading_needs_consent(models):

@@ -1,0 +1,40 @@
+"""A row that is "not run" switches on once its files are there. Flair's rows are in tests/extras."""
+
+import pytest
+import tiny_downloads
+from conftest import USERS_DOWNLOADS
+
+import wordplus as wp
+from wordplus.contextual.catalogue import ROWS
+from wordplus.contextual.systems import as_predictions, contexts_of
+
+MISSING = {"ELMo", "fastText", "fastText subwords", "Finnish BERT"}
+CASES = {f"{language} {row.name}": (language, row) for language in ROWS for row in ROWS[language]}
+CASES = {name: (language, row) for name, (language, row) in CASES.items() if set(row.parts) <= MISSING}
+
+
+@pytest.fixture
+def offline(needs, request, monkeypatch):
+    needs("elmo-tiny")
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    monkeypatch.setattr(tiny_downloads.constants, "HF_HUB_CACHE", str(request.getfixturevalue("empty_home") / "none"))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_row_is_run_once_its_files_are_there(case, offline, tmp_path, monkeypatch):
+    language, row = CASES[case]
+    assert set(tiny_downloads.own_scores(row, language, monkeypatch)["kind"]) == {"not run"}
+    tiny_downloads.add_fasttext(language)
+    tiny_downloads.add_elmo(USERS_DOWNLOADS / "elmo-tiny")
+    tiny_downloads.add_finnish_bert(tmp_path / "hub", monkeypatch)
+    scores = tiny_downloads.own_scores(row, language, monkeypatch)
+    assert set(scores["kind"]) == {"rebuilt"} and scores["n"].equals(scores["total"])
+    assert scores["score"].between(-1, 1).all()
+
+
+def test_the_fasttext_row_has_gensims_cosines(offline, monkeypatch):
+    (language, row), pairs = CASES["sl fastText"], wp.read_pairs("examples-sl")
+    peer = tiny_downloads.add_fasttext(language)
+    cosines = wp.cosine(*zip(*(peer[context.words] for context in contexts_of(pairs)), strict=True))
+    expected = [result.score for result in wp.score_pairs(as_predictions(cosines), pairs).values()]
+    assert tiny_downloads.own_scores(row, language, monkeypatch)["score"].tolist() == pytest.approx(expected, abs=1e-3)

@@ -1,0 +1,55 @@
+"""Tiny files of the real formats, put where the JUSTMasters paper's own models would be downloaded to."""
+
+import shutil
+
+import tiny_models
+import torch
+from gensim.models import FastText, fasttext
+from huggingface_hub import constants
+
+import wordplus as wp
+from wordplus.contextual import catalogue
+from wordplus.contextual.contexts import every_word
+from wordplus.experiments.ensembles import score_papers_rows
+from wordplus.storage import downloads, paths
+
+
+def _places(name):
+    found = [paths.raw(source.path) for source in downloads.catalogue()[name]]
+    found[0].parent.mkdir(parents=True, exist_ok=True)
+    return found
+
+
+def add_fasttext(language):
+    pairs = wp.read_pairs(f"examples-{language}")
+    lines = [every_word(text).words for text in [*pairs["context1"], *pairs["context2"]]]
+    peer = FastText(lines, vector_size=8, min_count=1, bucket=200, workers=1, epochs=1)
+    for kind in ("wiki", "crawl"):
+        peer.wv.save_word2vec_format(str(*_places(f"fasttext-{kind}-{language}")))
+    fasttext.save_facebook_model(peer, str(*_places(f"fasttext-subword-{language}")))
+    return peer.wv
+
+
+def add_elmo(folder):
+    for name, place in zip(["options.json", "lm_weights.hdf5"], _places("elmo"), strict=True):
+        shutil.copy(folder / name, place)
+
+
+def add_finnish_bert(folder, monkeypatch):
+    """As a pickle in the hub's cache, which is the form that needs consent."""
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(folder))
+    model, commit = folder / "models--TurkuNLP--bert-base-finnish-cased-v1", "a" * 40
+    snapshot = model / "snapshots" / commit
+    network, _ = tiny_models.save(snapshot)
+    (snapshot / "model.safetensors").unlink()
+    torch.save(network.state_dict(), snapshot / "pytorch_model.bin")
+    (model / "refs").mkdir()
+    (model / "refs" / "main").write_text(commit)
+
+
+def own_scores(row, language, monkeypatch):
+    """What notebook 08 reports for one row of the paper's table, apart from stand-ins."""
+    with monkeypatch.context() as patch:
+        patch.setitem(catalogue.ROWS, language, [row])
+        patch.setattr(catalogue, "_stand_in", lambda *arguments: None)
+        return score_papers_rows(wp.read_pairs(f"examples-{language}"), language, allow_pickle=True)
