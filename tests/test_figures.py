@@ -167,9 +167,15 @@ def dial(table):
         yield gains["men"].max() < 0.005 and (gains["men"].iloc[[0, -1]] < 0).all()
 
 
+def adaptive(table):
+    yield table["text"].nunique() == 6 and (table["difference"] >= 0).all()
+    yield every(table, "task.str.contains('grammar') or task == 'sentences'", "low > 0")
+
+
 def recommended(table):
-    gains = wide(table.query("benchmark != 'simlex999-test'"), "first", "benchmark")
-    yield (gains.loc["target"] > gains.loc["centred sum"] / 2).all()
+    older = table.query("preset == 'recommended'")
+    yield every(older, "task.str.contains('grammar')", "low < 0")
+    yield every(older, "task == 'sentences' and text.str.startswith('classic')", "difference < 0")
 
 
 def languages(table):
@@ -240,7 +246,8 @@ CHECKS = {
     "The sum gains on grammar only with a one-sided or a very wide window": settings,
     "With more text the gain on MEN shrinks, towards what centring does not explain": size,
     "Rare words do not gain more on semantic analogies; on grammar, frequent words lose most": frequency,
-    "Most of the gain over gensim's defaults comes from the settings, not from the sum": recommended,
+    "The adaptive preset loses to gensim's defaults on no task, at any size": adaptive,
+    "The older preset gains nothing on grammar, and with little text nothing on sentences": recommended,
     "With the author's one-sided window, the sum gains far more on analogies": sensitivity,
     "Discarding directions explains the loss on grammar, but not the gain on semantic analogies": mirror,
     "Turning the dial up favours words of one kind; relatedness is best near the sum": dial,

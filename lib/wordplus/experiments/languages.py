@@ -46,8 +46,8 @@ def compare_kinds(kinds: Mapping[str, Sequence[Model]], benchmarks: Iterable[str
                 board.add(f"{kind}: {view}", space)
             for space, following in pairwise(spaces):
                 board.put(f"{kind}: {view}", stability(space, following))
-        for model, following in zip(models, [*models[1:], models[0]], strict=True):
-            for name, space in mirror.controls(model, following if len(models) > 1 else None):
+        for model, other_seed in zip(models, [*models[1:], models[0]], strict=True):
+            for name, space in mirror.controls(model, other_seed if len(models) > 1 else None):
                 board.add(f"{kind}: {name}", space)
     within = [(f"{kind}: {one}", f"{kind}: {other}") for kind in kinds for one, other in _CONTRASTS]
     return board.tables(within + [(f"{kind}: {view}", f"{first}: {view}") for kind in later for view in VIEWS])

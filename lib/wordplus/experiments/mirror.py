@@ -70,7 +70,7 @@ def ends(model: Model, count: int = 5, k: int = 6, among: int = 3000) -> pd.Data
 def neighbours_along_dial(
     model: Model, words: Iterable[str], betas: Sequence[float] = (1, 0, -1), k: int = 6
 ) -> pd.DataFrame:
-    words, nearest = list(words), {}
+    words, nearest = list(words), dict[tuple[str, float], str]()
     for beta in betas:
         dial = model.dial(beta)
         nearest |= {(word, beta): ", ".join(dial.neighbours(word, k).index) for word in words}

@@ -9,7 +9,7 @@ import pandas as pd
 from wordplus.errors import require_choice
 from wordplus.experiments.ensembles import PAPERS_RATIO
 from wordplus.experiments.views import RANK
-from wordplus.showing import context_study, language_study, mirror_study, plots, static_study
+from wordplus.showing import adaptive_study, context_study, language_study, mirror_study, plots, static_study
 from wordplus.showing.plots import curves, dots
 
 GAIN = "sum \N{MINUS SIGN} target"
@@ -110,10 +110,15 @@ FIGURES = {
         static_study.gains_by_frequency,
         partial(curves, x=RANK, label=GAIN, hue="text", panels="benchmark", log=True),
     ),
+    "adaptive": Figure(
+        "The adaptive preset loses to gensim's defaults on no task, at any size",
+        adaptive_study.gains,
+        partial(dots, y="task", label="gain over gensim's defaults", hue="text"),
+    ),
     "recommended": Figure(
-        "Most of the gain over gensim's defaults comes from the settings, not from the sum",
-        static_study.recipe_over_gensim,
-        partial(dots, y="contrast", label="gain over gensim's defaults", panels="benchmark"),
+        "The older preset gains nothing on grammar, and with little text nothing on sentences",
+        adaptive_study.both_presets,
+        partial(dots, y="task", label="gain over gensim's defaults", hue="preset", panels="text"),
     ),
     "mirror": Figure(
         "Discarding directions explains the loss on grammar, but not the gain on semantic analogies",

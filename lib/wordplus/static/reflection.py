@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -48,11 +47,12 @@ class Dial:
     """
 
     def __init__(self, summed: Space, difference: Space, beta: float) -> None:
-        if not isinstance(beta, Real) or not -1 <= float(beta) <= 1:
+        if not isinstance(beta, int | float | np.number) or not -1 <= beta <= 1:
             raise InputError(f"The dial goes from -1 (topical) through 0 (the sum) to 1 (typical), not to {beta!r}.")
         scaled = np.float32(np.sqrt(abs(beta))) * difference.vectors
-        self.beta, self.query = beta, summed.with_vectors(np.hstack([summed.vectors, scaled]))
-        self.answer = self.query if beta >= 0 else summed.with_vectors(np.hstack([summed.vectors, -scaled]))
+        self.beta: float = beta
+        self.query: Space = summed.with_vectors(np.hstack([summed.vectors, scaled]))
+        self.answer: Space = self.query if beta >= 0 else summed.with_vectors(np.hstack([summed.vectors, -scaled]))
 
     def __repr__(self) -> str:
         return f"Dial(β = {self.beta:g}, {len(self.query):,} words)"
