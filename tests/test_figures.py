@@ -150,7 +150,7 @@ def size(table):
 def frequency(table):
     for _, rows in table.sort_values(RANK).groupby("text"):
         semantic, syntactic = (rows[rows["benchmark"].str.endswith(half)] for half in ("semantic", "syntactic"))
-        yield semantic["difference"].iloc[-1] < semantic["difference"].iloc[0]
+        yield semantic["difference"].iloc[-1] == semantic["difference"].min()
         yield syntactic["difference"].is_monotonic_increasing and syntactic["high"].iloc[0] < 0
 
 
@@ -245,10 +245,10 @@ CHECKS = {
     "Centring explains part of the gain on MEN, but little of that on semantic analogies": gain,
     "The sum gains on grammar only with a one-sided or a very wide window": settings,
     "With more text the gain on MEN shrinks, towards what centring does not explain": size,
-    "Rare words do not gain more on semantic analogies; on grammar, frequent words lose most": frequency,
-    "The adaptive preset loses to gensim's defaults on no task, at any size": adaptive,
+    "The rarest words gain least on semantic analogies; on grammar, frequent words lose most": frequency,
+    "The adaptive preset loses to gensim's defaults on no task, from 0.1M to 17M tokens": adaptive,
     "The older preset gains nothing on grammar, and with little text nothing on sentences": recommended,
-    "With the author's one-sided window, the sum gains far more on analogies": sensitivity,
+    "With the author's settings, the sum gains far more on analogies": sensitivity,
     "Discarding directions explains the loss on grammar, but not the gain on semantic analogies": mirror,
     "Turning the dial up favours words of one kind; relatedness is best near the sum": dial,
     "With subwords, the sum loses about as much on grammar in Croatian as in English": languages,

@@ -113,11 +113,14 @@ def test_what_each_view_gives_an_unseen_word(model):
         "concat": np.hstack([t, c]),
         "centred target": t - target.mean(axis=0),
         "centred sum": t - target.mean(axis=0),
+        "difference": t - c,
+        "centred concat": np.hstack([t - target.mean(axis=0), 0 * c]),
+        "weighted concat": np.hstack([t - target.mean(axis=0), 0 * c]),
         "target-pc": without_first_component(t, target),
         "sum-pc": without_first_component(t + c, target + context),
         "normalised sum": t / np.linalg.norm(t) + (context / np.linalg.norm(context, axis=1)[:, None]).mean(axis=0),
     }
-    plain = wp.Model(model.words, target, context)
+    plain = wp.Model(model.words, target, context, counts=model.counts)
     for name in VIEWS:
         space = pickle.loads(pickle.dumps(model.view(name)))
         np.testing.assert_array_equal(space.vectors, plain.view(name).vectors)

@@ -92,7 +92,8 @@ def build(
         items = items.assign(group2=groups[len(items) :])
     if kind == "analogy" and "category" in items:
         is_syntactic = items["category"].str.match(_SYNTACTIC)
-        items = items.assign(part=is_syntactic.map({True: "syntactic", False: "semantic"}))
+        if is_syntactic.nunique() == 2:  # other names say nothing of grammar or meaning
+            items = items.assign(part=is_syntactic.map({True: "syntactic", False: "semantic"}))
     return Benchmark(name, kind, metric or KINDS[kind], items, reading)
 
 

@@ -91,7 +91,7 @@ FIGURES = {
         partial(dots, y="text", label="difference", hue="contrast", panels="benchmark"),
     ),
     "sensitivity": Figure(
-        "With the author's one-sided window, the sum gains far more on analogies",
+        "With the author's settings, the sum gains far more on analogies",
         static_study.sensitivity,
         partial(dots, y="benchmark", label=GAIN, hue="text", panels="preset"),
     ),
@@ -106,12 +106,12 @@ FIGURES = {
         partial(curves, x="tokens", label="difference", hue="contrast", panels="benchmark", log=True),
     ),
     "frequency": Figure(
-        "Rare words do not gain more on semantic analogies; on grammar, frequent words lose most",
+        "The rarest words gain least on semantic analogies; on grammar, frequent words lose most",
         static_study.gains_by_frequency,
         partial(curves, x=RANK, label=GAIN, hue="text", panels="benchmark", log=True),
     ),
     "adaptive": Figure(
-        "The adaptive preset loses to gensim's defaults on no task, at any size",
+        "The adaptive preset loses to gensim's defaults on no task, from 0.1M to 17M tokens",
         adaptive_study.gains,
         partial(dots, y="task", label="gain over gensim's defaults", hue="text"),
     ),

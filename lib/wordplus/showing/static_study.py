@@ -174,7 +174,7 @@ def baseline_scores() -> pd.DataFrame:
 
 def bert_layers_added() -> pd.DataFrame:
     added = published("contrasts", "baselines").query("first == 'BERT both' and second == 'BERT embeddings'")
-    return brief(added.query("benchmark != 'google'"), "benchmark", "contrast")  # that stage did not score the halves
+    return brief(added, "benchmark", "contrast")
 
 
 def downstream_scores() -> pd.DataFrame:
