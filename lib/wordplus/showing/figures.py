@@ -9,7 +9,7 @@ import pandas as pd
 from wordplus.errors import require_choice
 from wordplus.experiments.ensembles import PAPERS_RATIO
 from wordplus.experiments.views import RANK
-from wordplus.showing import context_study, language_study, mirror_study, plots, static_study
+from wordplus.showing import adaptive_study, context_study, language_study, mirror_study, plots, static_study
 from wordplus.showing.plots import curves, dots
 
 GAIN = "sum \N{MINUS SIGN} target"
@@ -91,7 +91,7 @@ FIGURES = {
         partial(dots, y="text", label="difference", hue="contrast", panels="benchmark"),
     ),
     "sensitivity": Figure(
-        "With the author's one-sided window, the sum gains far more on analogies",
+        "With the author's settings, the sum gains far more on analogies",
         static_study.sensitivity,
         partial(dots, y="benchmark", label=GAIN, hue="text", panels="preset"),
     ),
@@ -106,14 +106,19 @@ FIGURES = {
         partial(curves, x="tokens", label="difference", hue="contrast", panels="benchmark", log=True),
     ),
     "frequency": Figure(
-        "Rare words do not gain more on semantic analogies; on grammar, frequent words lose most",
+        "The rarest words gain least on semantic analogies; on grammar, frequent words lose most",
         static_study.gains_by_frequency,
         partial(curves, x=RANK, label=GAIN, hue="text", panels="benchmark", log=True),
     ),
+    "adaptive": Figure(
+        "The adaptive preset loses to gensim's defaults on no task, from 0.1M to 17M tokens",
+        adaptive_study.gains,
+        partial(dots, y="task", label="gain over gensim's defaults", hue="text"),
+    ),
     "recommended": Figure(
-        "Most of the gain over gensim's defaults comes from the settings, not from the sum",
-        static_study.recipe_over_gensim,
-        partial(dots, y="contrast", label="gain over gensim's defaults", panels="benchmark"),
+        "The older preset gains nothing on grammar, and with little text nothing on sentences",
+        adaptive_study.both_presets,
+        partial(dots, y="task", label="gain over gensim's defaults", hue="preset", panels="text"),
     ),
     "mirror": Figure(
         "Discarding directions explains the loss on grammar, but not the gain on semantic analogies",
