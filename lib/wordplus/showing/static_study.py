@@ -84,11 +84,6 @@ def trainer_means() -> pd.DataFrame:
     return runs.filter(regex=r"^(training|whole|(google|men) (target|sum))$")
 
 
-def view_scores() -> pd.DataFrame:
-    scores = _trial("scores", *_GOOGLE[1:], "sat-like", "sts2013", "men").query(_LARGEST)
-    return brief(scores.query("view in ['target', 'context', 'sum', 'concat', 'centred concat']"), "view", "benchmark")
-
-
 def view_contrasts() -> pd.DataFrame:
     rivals = "first == 'sum' and second in ['target', 'context', 'concat', 'centred concat']"
     return _trial("contrasts", *_GOOGLE[1:], "sat-like", "sts2013", "men").query(f"{_LARGEST} and {rivals}")
@@ -131,17 +126,8 @@ def removal_by_size() -> pd.DataFrame:
     return brief(gains, "corpus", "first")
 
 
-def further_removals() -> pd.DataFrame:
-    return brief(published("contrasts", "geometry").query("preset == 'paper'"), "contrast", "benchmark")
-
-
 def replication() -> pd.DataFrame:
     return _trial("scores", *_GOOGLE[1:], "sat-like", "sts2013", "stsb-1118").query("view in ['target', 'sum']")
-
-
-def strict_accuracies() -> pd.DataFrame:
-    """With the items that hold an unknown word counted wrong."""
-    return replication().pivot_table("unknown_wrong", "text", ["benchmark", "view"], sort=False)
 
 
 def stand_in_parts() -> pd.DataFrame:
@@ -167,11 +153,6 @@ def subword_gains() -> pd.DataFrame:
     return brief(rows.query("first == 'sum' and second in ['target', 'other sum']"), "benchmark", "contrast")
 
 
-def baseline_scores() -> pd.DataFrame:
-    shown = "view in ['target', 'sum', 'spacy-en', 'BERT last layer']"
-    return brief(published("scores", "baselines").query(shown), "benchmark", "view")
-
-
 def bert_layers_added() -> pd.DataFrame:
     added = published("contrasts", "baselines").query("first == 'BERT both' and second == 'BERT embeddings'")
     return brief(added, "benchmark", "contrast")
@@ -191,18 +172,6 @@ def gains() -> pd.DataFrame:
     return _trial("contrasts", *_GOOGLE[1:], "sts2013", "men").query(f"{_LARGE} and {_GAINS}")
 
 
-def controls() -> pd.DataFrame:
-    largest = _trial("contrasts", *_GOOGLE[1:], "sts2013", "men", "simlex999").query(_LARGEST)
-    return brief(largest.query("second == 'target'"), "contrast", "benchmark")
-
-
-def second_opinions() -> pd.DataFrame:
-    """The gains again, with other trainers and other analogies."""
-    checks = published("contrasts", "gensim", "fasttext", "bats").query(_GAINS)
-    runs = (checks["stage"] + " " + checks["preset"].fillna("")).str.strip()
-    return brief(checks.assign(run=runs), ["run", "benchmark"], "contrast")
-
-
 def gains_by_setting() -> pd.DataFrame:
     swept = _trial("contrasts", "google semantic", "google syntactic", "stsb-1118", "men", stage="sweep").query(_GAINS)
     settings = [
@@ -219,46 +188,3 @@ def gains_by_size() -> pd.DataFrame:
 
 def gains_by_frequency() -> pd.DataFrame:
     return _trial("frequency", *_GOOGLE).query("text in ['Wikipedia', 'books']")
-
-
-def _development_means() -> pd.Series:
-    mixes = published("scores", "mix").query("view.str.startswith('mix') and benchmark.str.endswith('-dev')")
-    return mixes.groupby(["preset", "view"], sort=False)["score"].mean()
-
-
-def mixes_in_development() -> pd.DataFrame:
-    return _development_means().unstack(sort=False)
-
-
-def mixes_on_test() -> pd.DataFrame:
-    """For each preset, the sum and the mix that did best in development."""
-    tested = published("contrasts", "mix").query("second == 'target' and not benchmark.str.endswith('-dev')")
-    picked = set(_development_means().groupby("preset").idxmax())
-    is_shown = [view == "sum" or (preset, view) in picked for preset, view in tested[["preset", "first"]].to_numpy()]
-    return brief(tested[is_shown], ["preset", "contrast"], "benchmark")
-
-
-def recipe_candidates() -> pd.DataFrame:
-    settings = ["window", "sample", "learning_rate", "epochs"]
-    return published("scores", "search").pivot_table("score", settings, "view", sort=False).rename(index=str)
-
-
-def recipe_scores() -> pd.DataFrame:
-    final = published("scores", "recommended", "recommended-all").query("view != 'other sum'")
-    tokens = final["stage"].map({"recommended": "17M", "recommended-all": "67M"})
-    return brief(final.assign(tokens=tokens), ["tokens", "view"], "benchmark")
-
-
-def recipe_over_gensim() -> pd.DataFrame:
-    return published("contrasts", "recommended").query("second == 'other target'")
-
-
-def recipe_share_of_time() -> float:
-    seconds = published("recommended", "speed").set_index("preset")["training"]
-    return float(seconds["recommended"] / seconds["gensim's defaults"])
-
-
-def recipe_contrasts() -> pd.DataFrame:
-    both = published("contrasts", "recommended", "recommended-all")
-    own = both.query("first.str.startswith('sum') and not second.str.startswith('other')")
-    return brief(own, ["stage", "contrast"], "benchmark")
