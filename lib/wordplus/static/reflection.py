@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -40,6 +41,10 @@ def directions(target: Matrix, context: Matrix) -> Directions:
     return Directions(values, (vectors * np.sign(largest)).T.astype(np.float32))
 
 
+def _is_on_the_dial(beta: object) -> bool:
+    return isinstance(beta, Real) and -1 <= float(beta) <= 1
+
+
 class Dial:
     """The similarity s·s + β d·d, as a cosine, where s is a word's centred sum and d its centred difference.
 
@@ -47,7 +52,7 @@ class Dial:
     """
 
     def __init__(self, summed: Space, difference: Space, beta: float) -> None:
-        if not isinstance(beta, int | float | np.number) or not -1 <= beta <= 1:
+        if not _is_on_the_dial(beta):
             raise InputError(f"The dial goes from -1 (topical) through 0 (the sum) to 1 (typical), not to {beta!r}.")
         scaled = np.float32(np.sqrt(abs(beta))) * difference.vectors
         self.beta: float = beta
