@@ -33,7 +33,7 @@ def test_a_row_is_run_once_its_files_are_there(case, offline, tmp_path, monkeypa
 
 
 def test_the_fasttext_row_has_gensims_cosines(offline, monkeypatch):
-    (language, row), pairs = CASES["sl fastText"], wp.read_pairs("examples-sl")
+    (language, row), pairs = CASES["sl fastText"], tiny_downloads.examples("sl")
     peer = tiny_downloads.add_fasttext(language)
     cosines = wp.cosine(*zip(*(peer[context.words] for context in contexts_of(pairs)), strict=True))
     expected = [result.score for result in wp.score_pairs(as_predictions(cosines), pairs).values()]

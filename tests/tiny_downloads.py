@@ -20,8 +20,14 @@ def _places(name):
     return found
 
 
-def add_fasttext(language):
+def examples(language):
+    """With other words in each row's second context, so that static vectors predict some change."""
     pairs = wp.read_pairs(f"examples-{language}")
+    return pairs.assign(context2=pairs["context2"].to_numpy()[::-1])
+
+
+def add_fasttext(language):
+    pairs = examples(language)
     lines = [every_word(text).words for text in [*pairs["context1"], *pairs["context2"]]]
     peer = FastText(lines, vector_size=8, min_count=1, bucket=200, workers=1, epochs=1)
     for kind in ("wiki", "crawl"):
@@ -52,4 +58,4 @@ def own_scores(row, language, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setitem(catalogue.ROWS, language, [row])
         patch.setattr(catalogue, "_stand_in", lambda *arguments: None)
-        return score_papers_rows(wp.read_pairs(f"examples-{language}"), language, allow_pickle=True)
+        return score_papers_rows(examples(language), language, allow_pickle=True)

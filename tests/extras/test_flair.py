@@ -33,12 +33,7 @@ def test_each_direction_sees_only_its_own_side(models):
     assert sorted(stacked.encode(one)[0]) == pytest.approx(sorted([*forward.encode(one)[0], *backward.encode(one)[0]]))
 
 
-FILES = {
-    "hr": "lm-hr-large-{}-v0.1.pt",
-    "sl": "lm-sl-large-{}-v0.1.pt",
-    "fi": "lm-fi-opus-large-{}-v0.1.pt",
-}
-WITH_FLAIR = [(language, row) for language in FILES for row in ROWS[language] if "Flair forward" in row.parts]
+WITH_FLAIR = [(language, row) for language in ROWS for row in ROWS[language] if "Flair forward" in row.parts]
 
 
 @pytest.mark.parametrize(("language", "row"), WITH_FLAIR)
@@ -46,10 +41,11 @@ def test_the_papers_rows_run_once_flair_has_their_files(language, row, models, e
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
     monkeypatch.setattr(flair, "cache_root", tmp_path / "flair")
     (flair.cache_root / "embeddings").mkdir(parents=True)
-    for direction in ("forward", "backward"):
-        (tmp_path / direction).rename(flair.cache_root / "embeddings" / FILES[language].format(direction))
     tiny_downloads.add_fasttext(language)
     tiny_downloads.add_finnish_bert(tmp_path / "hub", monkeypatch)
+    assert tiny_downloads.own_scores(row, language, monkeypatch)["note"].str.contains("WORDPLUS_OFFLINE").all()
+    for direction in ("forward", "backward"):
+        (tmp_path / direction).rename(flair.cache_root / "embeddings" / f"lm-{language}-opus-large-{direction}-v0.1.pt")
     scores = tiny_downloads.own_scores(row, language, monkeypatch)
     assert set(scores["kind"]) == {"rebuilt"} and scores["score"].between(-1, 1).all()
 

@@ -1,5 +1,6 @@
 """Flair's character language models. Needs the `flair` extra, in an environment of its own."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,7 +11,7 @@ from wordplus.contextual.contexts import Context, as_contexts
 from wordplus.contextual.elmo import words_with_targets
 from wordplus.errors import UnavailableError
 from wordplus.static.space import Matrix
-from wordplus.storage import provenance
+from wordplus.storage import downloads, provenance
 
 
 @contextmanager
@@ -24,6 +25,17 @@ def _on(device: str) -> Iterator[None]:
         yield
     finally:
         flair.device = before
+
+
+def _require_if_offline(model: str) -> None:
+    """flair has no offline mode, so we look in its cache for the models that the paper uses."""
+    import flair
+
+    if (found := re.fullmatch("(hr|sl|fi)-(forward|backward)", model)) and not downloads.downloads_allowed():
+        place = flair.cache_root / "embeddings" / f"lm-{found[1]}-opus-large-{found[2]}-v0.1.pt"
+        if not place.exists():
+            provenance.lacks_path(place)
+            raise UnavailableError(f"WORDPLUS_OFFLINE is set, and flair's folder `embeddings` has no {place.name}.")
 
 
 class Flair:
@@ -40,6 +52,8 @@ class Flair:
             raise UnavailableError(
                 "Flair's models are pickles, which can run code. To load them, pass allow_pickle=True."
             )
+        for model in models:
+            _require_if_offline(model)
         self.device = checkpoints.resolve_device(device)
         try:
             with _on(self.device):
