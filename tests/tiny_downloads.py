@@ -1,5 +1,6 @@
 """Tiny files of the real formats, put where the JUSTMasters paper's own models would be downloaded to."""
 
+import gzip
 import shutil
 
 import tiny_models
@@ -32,7 +33,8 @@ def add_fasttext(language):
     peer = FastText(lines, vector_size=8, min_count=1, bucket=200, workers=1, epochs=1)
     for kind in ("wiki", "crawl"):
         peer.wv.save_word2vec_format(str(*_places(f"fasttext-{kind}-{language}")))
-    fasttext.save_facebook_model(peer, str(*_places(f"fasttext-subword-{language}")))
+    with gzip.open(*_places(f"fasttext-subword-{language}"), "wb") as stream:
+        fasttext.save_facebook_model(peer, stream)
     return peer.wv
 
 

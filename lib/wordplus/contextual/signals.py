@@ -11,6 +11,7 @@ from wordplus.contextual import checkpoints, substitutes, wordnet
 from wordplus.contextual.contexts import Context
 from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
+from wordplus.contextual.usage_systems import encode_once
 from wordplus.errors import require_choice
 from wordplus.static.model import BUNDLED, load_model
 from wordplus.static.space import Matrix, Space, cosine
@@ -37,6 +38,19 @@ _BANDS = {
     "upper half": (1 / 2, 1),
 }
 _LAYER_KINDS = (*_BANDS, "upper half without dominant directions", "static + contextual")
+
+
+def target_states(encoder: Transformer, contexts: Sequence[Context]) -> Matrix:
+    """As `by_layer` gives them. Sentences of one target each share their encodings with the usage systems."""
+    if any(len(context.spans) > 1 for context in contexts):
+        return encoder.by_layer(contexts)
+    states, rows = encode_once(encoder, contexts)
+    return states[:, rows]
+
+
+def word_pairs(contexts: Sequence[Context]) -> list[tuple[str, str]]:
+    words = [word for context in contexts for word in context.words]
+    return list(zip(words[::2], words[1::2], strict=True))
 
 
 def cosines_by_layer(states: Matrix) -> Values:
@@ -99,17 +113,21 @@ def measure(
     precision: str = "auto",
     device: str | None = None,
 ) -> pd.DataFrame:
-    """A column per signal and a row per context; NaN for an unknown word. `standardiser` gives a source's."""
+    """A column per signal and a row for every two targets, which may be in one context or in two.
+
+    An unknown word gives NaN. `standardiser` gives a source's.
+    """
     found: dict[str, Values] = {}
     for name in names:
         require_choice("signal", name, NAMES)
         source = source_of(name)
         if name in _WORD_SIGNALS:
-            found[name] = np.array([_WORD_SIGNALS[name](*map(wordnet.base_form, one.words)) for one in contexts], float)
+            base_forms = (map(wordnet.base_form, pair) for pair in word_pairs(contexts))
+            found[name] = np.array([_WORD_SIGNALS[name](*pair) for pair in base_forms], float)
         elif name.endswith(SUBSTITUTES):
             found[name] = substitutes.overlap(Transformer(MODELS[source], precision=precision, device=device), contexts)
         elif name not in found:
-            states = Transformer(MODELS[source], precision=precision, device=device).by_layer(contexts)
+            states = target_states(Transformer(MODELS[source], precision=precision, device=device), contexts)
             found |= {
                 f"{source}: {kind}": values for kind, values in _layer_signals(states, standardiser(source)).items()
             }

@@ -1,7 +1,10 @@
 """What WordNet says of two English words, over all their senses."""
 
+import re
 import warnings
+from collections.abc import Iterable
 from functools import cache
+from itertools import pairwise, product
 from typing import Any
 
 from wordplus.errors import UnavailableError
@@ -55,6 +58,30 @@ def path_similarity(first: str, second: str) -> float:
     """1 / (1 + the fewest hypernym links between any two senses); 0 without a path."""
     up, down = _ancestors(first), _ancestors(second)
     return max((1 / (1 + up[shared] + down[shared]) for shared in up.keys() & down.keys()), default=0.0)
+
+
+def related_pairs() -> dict[tuple[str, str], bool]:
+    """Pairs of common single words that are opposites (True), or synonyms, near synonyms or kinds of one thing."""
+
+    def common(lemmas: Iterable[Any]) -> list[str]:
+        return [lemma.name() for lemma in lemmas if re.fullmatch("[a-z]{3,}", lemma.name()) and lemma.count()]
+
+    names = {sense: common(sense.lemmas()) for sense in _reader().all_synsets()}
+    found = {}
+    for sense, words in names.items():
+        kinds = sense.hyponyms()
+        near = [*words, *(word for other in sorted(kinds + sense.similar_tos()) for word in names[other][:1])]
+        siblings = [word for kind in sorted(kinds) for word in names[kind][:1]]
+        found |= dict.fromkeys(map(_in_order, [*product(words, near), *pairwise(siblings)]), False)
+    found = {pair: False for pair in found if pair[0] != pair[1] and not are_antonyms(*pair)}
+    for sense, words in names.items():
+        for lemma in (lemma for lemma in sense.lemmas() if lemma.name() in words):
+            found |= dict.fromkeys((_in_order((lemma.name(), other)) for other in common(lemma.antonyms())), True)
+    return dict(sorted(found.items()))
+
+
+def _in_order(pair: tuple[str, str]) -> tuple[str, str]:
+    return min(pair), max(pair)
 
 
 def base_form(word: str) -> str:
