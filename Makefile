@@ -14,7 +14,7 @@ suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo 
 PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
 
 .PHONY: run test test-all test-slow test-flair test-lowest test-lock lint lab install
-.PHONY: study study-static study-context best mini narrow refresh bench
+.PHONY: study study-static study-context best usage pair mini narrow refresh bench
 
 run: $(READY)
 	$(BIN)/wordplus run --jobs $(JOBS)
@@ -65,6 +65,19 @@ best: $(READY)
 	$(BIN)/wordplus run develop-best
 	$(BIN)/wordplus publish runs/develop-best
 	rm -rf data/best && cp -r runs/develop-best/jobs/*/exports/best data/best
+
+usage: $(READY)
+	rm -rf runs/develop-usage
+	$(BIN)/wordplus run develop-usage
+	$(BIN)/wordplus publish runs/develop-usage
+	rm -rf data/usage && cp -r runs/develop-usage/jobs/*/exports/usage data/usage
+
+# `pair` reads the projections that `make usage` stores.
+pair: $(READY)
+	rm -rf runs/develop-pair
+	$(BIN)/wordplus run develop-pair
+	$(BIN)/wordplus publish runs/develop-pair
+	cp runs/develop-pair/jobs/*/exports/pair.json data/pair.json
 
 mini: $(READY)
 	$(BIN)/python -c "import wordplus as wp; wp.train('wikipedia', dim=100, window=8, sample=3e-5, \

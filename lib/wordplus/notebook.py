@@ -1,10 +1,11 @@
 """All that the notebooks use beside `import wordplus as wp`."""
 
-from wordplus.contextual import best
+from wordplus.contextual import best, level_change, projection
 from wordplus.contextual.checkpoints import folder as model_folder
 from wordplus.contextual.contexts import parse
 from wordplus.experiments import (
     developing,
+    developing_pair,
     ensemble_trial,
     ensembles,
     geometry,
@@ -13,7 +14,9 @@ from wordplus.experiments import (
     mirror,
     own_model,
     own_text,
+    projecting,
     terms,
+    usage_trial,
 )
 from wordplus.experiments.adapting import try_settings
 from wordplus.experiments.baselines import compare_with_baselines
@@ -64,4 +67,5 @@ __all__ = [
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
     "try_settings", "adaptive_study", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
+    "developing_pair", "level_change", "projecting", "projection", "usage_trial",
 ]  # fmt: skip

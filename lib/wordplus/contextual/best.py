@@ -91,9 +91,4 @@ class Recipe(System):
         return onto_scale(self._recipe["intercept"] + self.measure(contexts).to_numpy() @ list(self.weights.values()))
 
     def gigaflops(self) -> float:
-        passes = {
-            (signals.source_of(name), 2 if name.endswith(signals.SUBSTITUTES) else 1)
-            for name in self.weights
-            if signals.source_of(name) in signals.MODELS
-        }
-        return sum(count * checkpoints.gigaflops(signals.MODELS[source]) for source, count in passes)
+        return signals.gigaflops(self.weights)

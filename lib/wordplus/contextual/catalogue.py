@@ -10,12 +10,15 @@ from wordplus.contextual.elmo import Elmo
 from wordplus.contextual.encoders import Encoder, StaticEncoder
 from wordplus.contextual.features import Features
 from wordplus.contextual.flair_encoder import Flair
+from wordplus.contextual.level_change import LevelAndChange
+from wordplus.contextual.projection import Projected
 from wordplus.contextual.systems import Ensemble, System
 from wordplus.contextual.transformer import Transformer
 from wordplus.errors import UnavailableError, require_choice
 from wordplus.static.pretrained import pretrained
 from wordplus.storage.downloads import LANGUAGES
 
+PAIR_SYSTEMS = ("baseline", "justmasters", "best", "light", "pair", "small")
 FIRST_WEIGHT, SECOND_WEIGHT = 0.7, 0.65
 _LAST_FOUR = (-1, -2, -3, -4)  # what flair joined by default, taking each word's first piece
 
@@ -138,7 +141,7 @@ def build(
     return Ensemble(list(parts.values()), name=f"stand-in for {row.name}" if note else row.name, note=note)
 
 
-def system(
+def pair_system(
     name: str,
     language: str = "en",
     *,
@@ -147,17 +150,14 @@ def system(
     allow_pickle: bool = False,
     device: str | None = None,
 ) -> System:
-    """ "baseline" (the shared task's), "justmasters" (the paper's), "best", or "light" (which needs one model)."""
-    require_choice("system", name, ["baseline", "justmasters", "best", "light"])
+    require_choice("system for pairs", name, PAIR_SYSTEMS)
+    by_language = "english" if language == "en" else "multilingual"
     if name == "baseline":
         return build(ROWS["en"][0], language, device=device)
-    if name != "justmasters":
-        return Recipe(
-            name if name == "light" else "english" if language == "en" else "multilingual",
-            language,
-            precision,
-            device=device,
-        )
+    if name in ("best", "light"):
+        return Recipe(name if name == "light" else by_language, language, precision, device=device)
+    if name in ("pair", "small"):
+        return LevelAndChange(name if name == "small" else by_language, language, precision, device=device)
     require_choice("language for JUSTMasters", language, LANGUAGES)
     try:
         return build(
@@ -172,3 +172,25 @@ def system(
         if stand_ins or language == "en":
             raise
         raise UnavailableError(f"{error} Or pass stand_ins=True for a named substitute.") from error
+
+
+def system(
+    name: str,
+    language: str = "en",
+    *,
+    stand_ins: bool = False,
+    precision: str = "auto",
+    allow_pickle: bool = False,
+    device: str | None = None,
+) -> System | Projected:
+    """For one word in two sentences, "usage". For two words in one context, any of these:
+
+    "baseline" (the shared task's), "justmasters" (the paper's), "pair" and the quicker "small", or their forerunners
+    "best" and "light".
+    """
+    require_choice("system", name, [*PAIR_SYSTEMS, "usage"])
+    if name == "usage":
+        return Projected(language, precision, device=device)
+    return pair_system(
+        name, language, stand_ins=stand_ins, precision=precision, allow_pickle=allow_pickle, device=device
+    )

@@ -1,6 +1,6 @@
 """Numbers that rise with two words' similarity in a context. A signal is named "source: kind"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -104,6 +104,12 @@ NAMES = (
 
 def source_of(name: str) -> str:
     return name.partition(": ")[0]
+
+
+def gigaflops(names: Iterable[str]) -> float:
+    """The arithmetic for each word piece. A model's layer signals share one pass."""
+    passes = {(source_of(name), 2 if name.endswith(SUBSTITUTES) else 1) for name in names if source_of(name) in MODELS}
+    return sum(count * checkpoints.gigaflops(MODELS[source]) for source, count in passes)
 
 
 def measure(

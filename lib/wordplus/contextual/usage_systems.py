@@ -13,10 +13,12 @@ from wordplus.contextual.usages import contexts_of
 from wordplus.static.space import Matrix, unit
 
 
-def encode_once(encoder: Transformer, contexts: Sequence[Context]) -> tuple[Matrix, NDArray[np.int64]]:
+def encode_once(
+    encoder: Transformer, contexts: Sequence[Context], depth: int | None = None
+) -> tuple[Matrix, NDArray[np.int64]]:
     """The (layers, sentences, d) states of the distinct sentences, and each context's row among them."""
     rows = {context: row for row, context in enumerate(sorted(set(contexts)))}
-    return encoder.by_layer(list(rows)), np.array([rows[context] for context in contexts], np.int64)
+    return encoder.by_layer(list(rows), depth), np.array([rows[context] for context in contexts], np.int64)
 
 
 def cosines_between(vectors: Matrix, rows: NDArray[np.int64]) -> NDArray[np.float64]:

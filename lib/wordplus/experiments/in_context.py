@@ -64,7 +64,7 @@ def run_systems(names: Iterable[str], pairs: pd.DataFrame, language: str, **opti
     runs = {}
     for name in dict.fromkeys(["baseline", *names]):
         with provenance.optional(f"{name} ({language})"):
-            system = catalogue.system(name, language, stand_ins=True, **options)
+            system = catalogue.pair_system(name, language, stand_ins=True, **options)
             runs[name] = Run(system, system.predict(pairs))
     return runs
 

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from wordplus.contextual import catalogue, systems, usages
+from wordplus.contextual.projection import Projected
 from wordplus.contextual.signals import cosines_by_layer
 from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
 from wordplus.contextual.usage_systems import OneLayer, cosines_between, encode_once
-from wordplus.errors import InputError
+from wordplus.errors import InputError, require_choice
 from wordplus.experiments.in_context import open_pairs
 from wordplus.scoring import usage_scores
 from wordplus.scoring.context_scores import pair_groups, score_pairs, unscorable
@@ -42,8 +43,8 @@ class Usages:
         return {form: np.array([cosines_between(layer, rows) for layer in states]) for form, states in forms.items()}
 
     def predict(self, name: str, language: str, precision: str) -> tuple[Floats, str]:
-        system = OneLayer(Transformer(precision="float32")) if name == "baseline" else None
-        system = system or catalogue.system(name, language, precision=precision)
+        require_choice("system for usages", name, ["baseline", "usage"])
+        system = OneLayer(Transformer(precision="float32")) if name == "baseline" else Projected(language, precision)
         return system.predict(self.table).to_numpy(), system.note
 
     def results(self, values: Floats) -> dict[str, Result]:
@@ -65,7 +66,7 @@ class Pairs:
         return {"raw": cosines_by_layer(raw), "standardised": cosines_by_layer(standardise(raw))}
 
     def predict(self, name: str, language: str, precision: str) -> tuple[Floats, str]:
-        system = catalogue.system(name, language, stand_ins=True, precision=precision)
+        system = catalogue.pair_system(name, language, stand_ins=True, precision=precision)
         return system.predict(self.table)[["sim_context1", "sim_context2"]].to_numpy().T.ravel(), system.note
 
     def results(self, values: Floats) -> dict[str, Result]:

@@ -1,13 +1,17 @@
 """Data on which to develop a system for words in context, apart from CoSimLex.
 
-SCWS and WiC give each word a sentence of its own. The two are joined here, so that both words share a context.
+SCWS and WiC give each word a sentence of its own. `read_development` joins the two, and `read_apart` does not.
 """
 
 import pandas as pd
 
+from wordplus.contextual import usages
+from wordplus.contextual.contexts import Context, parse
 from wordplus.contextual.pairs import read_pairs
+from wordplus.contextual.projection import near_targets
 from wordplus.errors import require_choice
-from wordplus.scoring.benchmark_files import pair_key
+from wordplus.scoring.benchmark_files import pair_key, read_scored_pairs
+from wordplus.storage import paths
 from wordplus.storage.downloads import fetch_file
 from wordplus.storage.table_cells import read_lines
 
@@ -19,8 +23,8 @@ def _marked(tokens: list[str], position: int) -> str:
     return " ".join([*before, f"<strong>{tokens[position]}</strong>", *after])
 
 
-def _scws() -> list[tuple[str, str, float]]:
-    """Pairs of one word with itself are left out: WiC covers those."""
+def _scws_rows() -> list[tuple[str, str, str, str, float]]:
+    """The two words, each one's marked text, and the mean rating."""
 
     def side(text: str) -> str:
         before, _, rest = text.partition("<b>")
@@ -28,8 +32,12 @@ def _scws() -> list[tuple[str, str, float]]:
         return _marked([*before.split(), word.strip(), *after.split()], len(before.split()))
 
     rows = [line.split("\t") for line in read_lines(fetch_file("scws/ratings.txt")) if line]
-    differing = [row for row in rows if row[1].lower() != row[3].lower()]
-    return [(pair_key(row[1], row[3]), f"{side(row[5])} . {side(row[6])}", float(row[7])) for row in differing]
+    return [(row[1].lower(), row[3].lower(), side(row[5]), side(row[6]), float(row[7])) for row in rows]
+
+
+def _scws() -> list[tuple[str, str, float]]:
+    """Pairs of one word with itself are left out: WiC covers those."""
+    return [(pair_key(a, b), f"{first} . {second}", gold) for a, b, first, second, gold in _scws_rows() if a != b]
 
 
 def _wic() -> list[tuple[str, str, float]]:
@@ -53,3 +61,32 @@ def read_development(name: str, size: int) -> pd.DataFrame:
     require_choice("development set", name, readers)
     table = pd.DataFrame(readers[name](), columns=["group", "context", "gold"])
     return table.sample(min(size, len(table)), random_state=0).sort_index().assign(set=name)
+
+
+def simlex_pairs() -> set[str]:
+    table = read_scored_pairs(paths.gensim_data("simlex999.txt"))
+    return set(map(pair_key, table["a"], table["b"]))
+
+
+def _rows_apart(name: str) -> list[tuple[str, Context, Context, float]]:
+    if name == "examples":
+        whole = [(group, parse(text), gold) for group, text, gold in _examples()]
+        return [(group, Context(text, (a,)), Context(text, (b,)), gold) for group, (text, (a, b)), gold in whole]
+    if name in ("scws", "scws-same-word"):
+        barred = simlex_pairs()
+        rows = [(pair_key(a, b), *rest) for a, b, *rest in _scws_rows() if (a != b) == (name == "scws")]
+        return [
+            (key, parse(first, 1), parse(second, 1), gold) for key, first, second, gold in rows if key not in barred
+        ]
+    table = usages.read_usages(name)
+    contexts, gold = usages.contexts_of(table), table["score" if "score" in table else "label"].astype(float)
+    return list(zip(table["word"], contexts[: len(table)], contexts[len(table) :], gold, strict=True))
+
+
+def read_apart(name: str) -> pd.DataFrame:
+    """All of "scws", "scws-same-word", "examples" or a set of usages, with a context for each word.
+
+    CoSimLex's pairs come from SimLex, so those are left out of SCWS.
+    """
+    table = pd.DataFrame(_rows_apart(name), columns=["group", "first", "second", "gold"]).assign(set=name)
+    return table.assign(**{side: pd.Series(near_targets(table[side]), dtype=object) for side in ("first", "second")})

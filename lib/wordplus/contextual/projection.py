@@ -1,0 +1,109 @@
+"""wp.system("usage"): a learned linear map from a frozen model's middle layers to the directions that carry sense."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordplus.contextual import checkpoints, signals
+from wordplus.contextual.contexts import Context, around
+from wordplus.contextual.transformer import Transformer
+from wordplus.contextual.usage_systems import UsageSystem, cosines_between, encode_once
+from wordplus.errors import InputError
+from wordplus.static.space import Matrix
+from wordplus.storage import files, paths
+
+FORMAT_VERSION = 1
+REACH = 12  # words read on each side of a target
+TESTED_LANGUAGES = ("en", "fi", "no", "nb", "ru")
+_BAND_EDGES = (1 / 2, 2 / 3, 5 / 6)  # as shares of a model's depth
+
+
+def bands(depth: int) -> list[range]:
+    """The two runs of layers that a projection reads."""
+    low, middle, high = (round(share * depth) for share in _BAND_EDGES)
+    return [range(min(low + 1, middle), middle + 1), range(min(middle + 1, high), high + 1)]
+
+
+def near_targets(contexts: Sequence[Context], reach: int = REACH) -> list[Context]:
+    return [around(context, reach) for context in contexts]
+
+
+class Projection(NamedTuple):
+    layers: NDArray[np.int64]  # (2, 2): where each band starts and stops
+    mean: Matrix  # (layers, 1, d)
+    spread: Matrix  # (layers, 1, d)
+    matrix: Matrix  # (2d, directions)
+
+    def features(self, states: Matrix) -> Matrix:
+        """Each band's standardised layers, averaged, and the two bands joined."""
+        averaged = [((states[a:b] - self.mean[a:b]) / self.spread[a:b]).mean(axis=0) for a, b in self.layers]
+        return np.concatenate(averaged, axis=1)
+
+    def __call__(self, states: Matrix) -> Matrix:
+        return self.features(states) @ self.matrix
+
+    def closeness(self, encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.float64]:
+        states, rows = encode_once(encoder, near_targets(contexts), len(self.mean) - 1)
+        return cosines_between(self(states), rows)
+
+    def save(self, path: Path) -> None:
+        np.savez(path, layers=self.layers, mean=self.mean, spread=self.spread, matrix=self.matrix.astype(np.float16))
+
+    @classmethod
+    def load(cls, path: Path) -> Projection:
+        with np.load(path) as stored:
+            return cls(stored["layers"], stored["mean"], stored["spread"], stored["matrix"].astype(np.float32))
+
+
+def projection_file(folder: Path, source: str) -> Path:
+    return folder / f"{source.replace(' ', '-')}.npz"
+
+
+def read_description(path: Path, newest_format: int) -> dict[str, Any]:
+    described: dict[str, Any] = files.read_json(path)
+    if described["format"] > newest_format:
+        raise InputError(f"{path}: has format {described['format']}, and needs a newer wordplus.")
+    return described
+
+
+def store(folder: Path, projections: dict[str, Projection], weights: dict[str, float], terms: dict[str, str]) -> None:
+    """`terms` gives the licence of each set that the projections were fitted on."""
+    own = {folder / "usage.json", *(projection_file(folder, source) for source in signals.MODELS)}
+    if folder.exists() and not (folder.is_dir() and set(folder.iterdir()) <= own):
+        raise InputError(f"{folder}: holds something other than projections, which storing would replace.")
+    with files.atomic(folder) as scratch:
+        files.write_json(scratch / "usage.json", {"format": FORMAT_VERSION, "weights": weights, "fitted on": terms})
+        for source, projection in projections.items():
+            projection.save(projection_file(scratch, source))
+
+
+class Projected(UsageSystem):
+    """A weighted mean of each model's cosine after its projection, as notebook 16 fitted them."""
+
+    name = "usage"
+
+    def __init__(
+        self, language: str = "en", precision: str = "auto", folder: Path | None = None, device: str | None = None
+    ) -> None:
+        self.folder = folder or paths.bundled("data", "usage")
+        described = read_description(self.folder / "usage.json", FORMAT_VERSION)
+        self.weights: dict[str, float] = described["weights"]
+        self.terms: dict[str, str] = described["fitted on"]
+        self.precision, self.device = precision, device and checkpoints.resolve_device(device)
+        if language not in TESTED_LANGUAGES:
+            self.note = f"it was fitted on English and Finnish, and is untested on {language!r}"
+            warnings.warn(self.note, stacklevel=3)
+
+    def closeness(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
+        total = np.zeros(len(contexts) // 2)
+        for source, weight in self.weights.items():
+            if weight:
+                encoder = Transformer(signals.MODELS[source], precision=self.precision, device=self.device)
+                total += weight * Projection.load(projection_file(self.folder, source)).closeness(encoder, contexts)
+        return total

@@ -1,0 +1,8 @@
+# Fits wp.system("usage") without any test set. `make usage` copies the result to data/usage.
+- name: develop-usage
+  notebook: 16_learning_the_directions
+  parameters:
+    models: [XLM-R large, MiniLM]
+    training: [wic-train, mcl-wic-train, am2ico-train]
+    development: [mcl-wic-dev, am2ico-dev, mcl-wic-ru-dev]
+    precision: auto
