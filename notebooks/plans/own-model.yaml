@@ -3,4 +3,5 @@
   name: own-model
   required: [encoders]
   parameters:
+    systems: [ours]
     precision: auto

@@ -4,7 +4,7 @@
   notebook: 08_multilingual_ensembles
   parameters:
     pairs: cosimlex
-    systems: [baseline, justmasters, light, best]
+    systems: [baseline, justmasters, small, pair, light, best]
     rebuild: true
     fit_to_gold: true
     precision: auto
@@ -14,6 +14,19 @@
     - {language: [hr], static_corpus: [croatian-novels], static_settings: [{epochs: 20}]}
     - {language: [sl], static_corpus: [[slovenian-novels, slovenian-parliament]], static_settings: [{epochs: 5}]}
     - {language: [fi], static_corpus: [[finnish-books, finnish-statutes]], static_settings: [{epochs: 5}]}
+
+- name: usages
+  notebook: 14_one_word_two_sentences
+  parameters:
+    # Each test set, with the development sets that choose its rival's model and layer.
+    trial:
+      mcl-wic-test: [mcl-wic-dev]
+      am2ico-test: [am2ico-dev]
+      nordiachange: [mcl-wic-dev, am2ico-dev, mcl-wic-ru-dev]
+      wic-dev: [mcl-wic-dev]
+      dwug-en: [mcl-wic-dev]
+    rivals: [FacebookAI/xlm-roberta-large, sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, google-bert/bert-base-multilingual-uncased]
+    precision: auto
 
 - name: layers-english
   notebook: 07_words_in_context

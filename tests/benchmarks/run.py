@@ -40,6 +40,7 @@ PARTS = {
     "scale": "scale:measure",
     "scoring": "scoring:measure",
     "encoders": "encoders:measure",
+    "pair-systems": "pair_systems:measure",
     "run": "default_run:measure",
 }
 

@@ -2,19 +2,25 @@
 
 import warnings
 from collections.abc import Iterator
+from itertools import product
 
 import pandas as pd
 
 from wordplus.contextual import signals
 from wordplus.contextual.best import Recipe
-from wordplus.contextual.contexts import CLEANINGS, clean
+from wordplus.contextual.contexts import CLEANINGS, Context, clean
+from wordplus.contextual.encoders import StaticEncoder
 from wordplus.contextual.features import Features
-from wordplus.contextual.systems import Ensemble, as_predictions, contexts_of
+from wordplus.contextual.level_change import LevelAndChange
+from wordplus.contextual.systems import Ensemble, System, as_predictions, contexts_of
+from wordplus.contextual.transformer import POOLINGS, Transformer
 from wordplus.experiments.in_context import Run, scorable
 from wordplus.scoring.context_scores import contrast_rows, score_rows
+from wordplus.scoring.metrics import Floats
 from wordplus.scoring.scoreboard import Tables, sides
 
 _OTHER_WEIGHTS = [(1, 1), (2, 1), (1, 2)]
+_BERT_LAYERS = {"last": [-1], "last four": [-1, -2, -3, -4], "embeddings": [0]}
 
 
 def _variants(whole: Ensemble, pairs: pd.DataFrame, language: str) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -49,15 +55,40 @@ def claim_contrasts(
     return scorable(rows, pairs)
 
 
+def _parts_alone(system: System, contexts: list[Context]) -> dict[str, Floats]:
+    """Each source's signals, with the weights that they have in the whole. A newer recipe goes without one idea."""
+    if isinstance(system, LevelAndChange):
+        measured, opposition = system.measure(contexts), system.opposition(contexts)
+        return {
+            "one sum for both subtasks": system.similarities(contexts),
+            "without opposites": system.both_contexts(system.level(measured, 0 * opposition), measured),
+        }
+    if not isinstance(system, Recipe) or len(system.weights) < 2:
+        return {}
+    weighted = system.measure(contexts) * pd.Series(system.weights)
+    by_source = weighted.T.groupby(signals.source_of, sort=False).sum()
+    return {str(source): values.to_numpy() for source, values in by_source.iterrows()}
+
+
 def score_recipe_parts(runs: dict[str, Run], pairs: pd.DataFrame, language: str) -> Tables:
-    """Each source of a recipe alone, with the weights that it has there, and the whole recipe's lead over it."""
+    """The parts of our own systems, and the whole's lead over each."""
     scores, contrasts = [], []
-    for name, (recipe, whole) in runs.items() if "sim1" in pairs else ():
-        if not isinstance(recipe, Recipe) or len(recipe.weights) < 2:
-            continue
-        weighted = recipe.measure(contexts_of(pairs)) * pd.Series(recipe.weights)
-        for source, values in weighted.T.groupby(signals.source_of, sort=False).sum().iterrows():
-            alone, labels = as_predictions(values.to_numpy()), {"language": language, "system": name}
-            scores += score_rows(alone, pairs, **labels, part=source)
-            contrasts += contrast_rows(whole, alone, pairs, **labels, **sides(name, str(source)))
+    for name, (system, whole) in runs.items() if "sim1" in pairs else ():
+        for part, values in _parts_alone(system, contexts_of(pairs)).items():
+            alone, labels = as_predictions(values), {"language": language, "system": name}
+            scores += score_rows(alone, pairs, **labels, part=part)
+            contrasts += contrast_rows(whole, alone, pairs, **labels, **sides(name, part))
     return Tables(scorable(scores, pairs), scorable(contrasts, pairs))
+
+
+def score_bert_readings(pairs: pd.DataFrame, language: str, precision: str = "auto") -> pd.DataFrame:
+    """The paper gives multilingual BERT a second row in two languages, and does not say how it took the vectors."""
+    if "sim1" not in pairs or language not in ("hr", "sl"):
+        return pd.DataFrame()
+    rows = []
+    for (layers, chosen), pooling in product(_BERT_LAYERS.items(), POOLINGS):
+        encoder = Transformer(layers=chosen, pooling=pooling, precision=precision)
+        for context, part in {"in context": encoder, "word alone": StaticEncoder(encoder, "word alone")}.items():
+            labels = {"language": language, "layers": layers, "pooling": pooling, "reading": context}
+            rows += score_rows(Ensemble([(1, part)]).predict(pairs), pairs, **labels)
+    return scorable(rows, pairs)

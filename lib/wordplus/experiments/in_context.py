@@ -16,6 +16,8 @@ from wordplus.scoring.context_scores import contrast_rows, score_rows, unscorabl
 from wordplus.scoring.scoreboard import Tables, sides
 from wordplus.storage import provenance, table_columns
 
+_FORERUNNERS = {"pair": ["best"], "small": ["light"]}
+
 
 class Run(NamedTuple):
     system: System
@@ -82,14 +84,14 @@ def write_submissions(runs: dict[str, Run], folder: Path, language: str) -> None
 
 
 def compare_systems(runs: dict[str, Run], pairs: pd.DataFrame, language: str) -> Tables:
-    """Each system's scores, and its paired differences from the baseline and from JUSTMasters."""
+    """Each system's scores, and its paired differences from the baseline, JUSTMasters and its own forerunner."""
     if "sim1" not in pairs:
         return Tables(pd.DataFrame(), pd.DataFrame())
     scores, contrasts = [], []
     for name, (system, predictions) in runs.items():
         about = {"language": language, "system": name, "note": system.note, "gigaflops": system.gigaflops()}
         scores += score_rows(predictions, pairs, **about)
-        for rival in ["baseline", "justmasters"]:
+        for rival in ["baseline", "justmasters", *_FORERUNNERS.get(name, [])]:
             if rival in runs and name not in (rival, "baseline"):
                 labels = {"language": language} | sides(name, rival)
                 contrasts += contrast_rows(predictions, runs[rival].predictions, pairs, **labels)

@@ -31,6 +31,8 @@ ENSEMBLE = "your ensemble"
 class Usages:
     """One value to predict for each row."""
 
+    ours = "usage"
+
     def __init__(self, table: pd.DataFrame) -> None:
         if not {"score", "label"} & set(table):
             raise InputError("Choosing a layer needs scores or labels, and these usages have neither.")
@@ -54,6 +56,8 @@ class Usages:
 
 class Pairs:
     """One value for each first context, and then one for each second."""
+
+    ours = "pair"
 
     def __init__(self, table: pd.DataFrame) -> None:
         if "sim1" not in table:
@@ -157,9 +161,9 @@ def final_choice(task: Task, cosines: Cosines) -> pd.DataFrame:
 
 
 def rivals(task: Task, names: Iterable[str], language: str, precision: str = "auto") -> dict[str, Floats]:
-    """The values of the baseline and of each named system that can be had. Their caveats become findings."""
+    """The values of the baseline and of each named system that can be had. "ours" names whichever suits the task."""
     values = {}
-    for name in dict.fromkeys(["baseline", *names]):
+    for name in dict.fromkeys(["baseline", *(task.ours if name == "ours" else name for name in names)]):
         with provenance.optional(f"{name} ({language})"):
             values[name], note = task.predict(name, language, precision)
             if note:
