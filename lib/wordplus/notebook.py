@@ -1,10 +1,11 @@
 """All that the notebooks use beside `import wordplus as wp`."""
 
-from wordplus.contextual import best
+from wordplus.contextual import best, level_change, projection
 from wordplus.contextual.checkpoints import folder as model_folder
 from wordplus.contextual.contexts import parse
 from wordplus.experiments import (
     developing,
+    developing_pair,
     ensemble_trial,
     ensembles,
     geometry,
@@ -14,7 +15,9 @@ from wordplus.experiments import (
     mirror,
     own_model,
     own_text,
+    projecting,
     terms,
+    usage_trial,
 )
 from wordplus.experiments.adapting import try_settings
 from wordplus.experiments.baselines import compare_with_baselines
@@ -33,7 +36,15 @@ from wordplus.experiments.views import (
 from wordplus.scoring.evaluation import embed_sentences
 from wordplus.scoring.stability import stability
 from wordplus.scoring.verdicts import judge_cells
-from wordplus.showing import context_study, language_study, mirror_study, playground, plots, static_study
+from wordplus.showing import (
+    adaptive_study,
+    context_study,
+    language_study,
+    mirror_study,
+    playground,
+    plots,
+    static_study,
+)
 from wordplus.showing.figures import layer_curves, spectra, study_figure
 from wordplus.showing.outputs import (
     brief,
@@ -58,6 +69,7 @@ __all__ = [
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
-    "try_settings", "own_model", "homework", "conclusion", "ensemble_trial", "StaticParts",
-    "share_told_apart", "waiting", "mirror_study", "language_study",
+    "homework", "conclusion", "share_told_apart", "waiting",
+    "try_settings", "adaptive_study", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
+    "developing_pair", "level_change", "projecting", "projection", "usage_trial",
 ]  # fmt: skip

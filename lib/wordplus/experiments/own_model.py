@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from scipy.optimize import nnls
 
 from wordplus.contextual import catalogue, systems, usages
+from wordplus.contextual.projection import Projected
 from wordplus.contextual.signals import cosines_by_layer
 from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
 from wordplus.contextual.usage_systems import OneLayer, cosines_between, encode_once
-from wordplus.errors import InputError
+from wordplus.errors import InputError, require_choice
 from wordplus.experiments.in_context import open_pairs
 from wordplus.scoring import usage_scores
 from wordplus.scoring.context_scores import pair_groups, score_pairs, unscorable
@@ -30,6 +31,8 @@ ENSEMBLE = "your ensemble"
 class Usages:
     """One value to predict for each row."""
 
+    ours = "usage"
+
     def __init__(self, table: pd.DataFrame) -> None:
         if not {"score", "label"} & set(table):
             raise InputError("Choosing a layer needs scores or labels, and these usages have neither.")
@@ -42,8 +45,8 @@ class Usages:
         return {form: np.array([cosines_between(layer, rows) for layer in states]) for form, states in forms.items()}
 
     def predict(self, name: str, language: str, precision: str) -> tuple[Floats, str]:
-        system = OneLayer(Transformer(precision="float32")) if name == "baseline" else None
-        system = system or catalogue.system(name, language, precision=precision)
+        require_choice("system for usages", name, ["baseline", "usage"])
+        system = OneLayer(Transformer(precision="float32")) if name == "baseline" else Projected(language, precision)
         return system.predict(self.table).to_numpy(), system.note
 
     def results(self, values: Floats) -> dict[str, Result]:
@@ -53,6 +56,8 @@ class Usages:
 
 class Pairs:
     """One value for each first context, and then one for each second."""
+
+    ours = "pair"
 
     def __init__(self, table: pd.DataFrame) -> None:
         if "sim1" not in table:
@@ -65,7 +70,7 @@ class Pairs:
         return {"raw": cosines_by_layer(raw), "standardised": cosines_by_layer(standardise(raw))}
 
     def predict(self, name: str, language: str, precision: str) -> tuple[Floats, str]:
-        system = catalogue.system(name, language, stand_ins=True, precision=precision)
+        system = catalogue.pair_system(name, language, stand_ins=True, precision=precision)
         return system.predict(self.table)[["sim_context1", "sim_context2"]].to_numpy().T.ravel(), system.note
 
     def results(self, values: Floats) -> dict[str, Result]:
@@ -156,9 +161,9 @@ def final_choice(task: Task, cosines: Cosines) -> pd.DataFrame:
 
 
 def rivals(task: Task, names: Iterable[str], language: str, precision: str = "auto") -> dict[str, Floats]:
-    """The values of the baseline and of each named system that can be had. Their caveats become findings."""
+    """The values of the baseline and of each named system that can be had. "ours" names whichever suits the task."""
     values = {}
-    for name in dict.fromkeys(["baseline", *names]):
+    for name in dict.fromkeys(["baseline", *(task.ours if name == "ours" else name for name in names)]):
         with provenance.optional(f"{name} ({language})"):
             values[name], note = task.predict(name, language, precision)
             if note:

@@ -64,12 +64,12 @@ def headline() -> pd.DataFrame:
 
 def sensitivity() -> pd.DataFrame:
     """The sum's gain under the rules that decide, beside gensim's analogy rule and the author's settings."""
-    benchmarks = [*_GOOGLE, "google", "sat-like", "sts2013", "stsb-1118", "sts2012"]
+    benchmarks = ["google-raw", "google-raw syntactic", "google", "sts2013", "stsb-1118", "sts2012"]
     both = pd.concat(
         _trial("contrasts", *benchmarks, stage=stage).assign(preset=preset)
         for stage, preset in [("trial", "paper"), ("trial-author", "author")]
     )
-    return both.query("first == 'sum' and second == 'target'")
+    return both.query(f"{_LARGE} and first == 'sum' and second == 'target'")
 
 
 def training_times() -> pd.DataFrame:
@@ -82,11 +82,6 @@ def training_times() -> pd.DataFrame:
 def trainer_means() -> pd.DataFrame:
     runs = published("trainer", "speed").drop(columns="seed").groupby(["window", "trainer"]).mean(numeric_only=True)
     return runs.filter(regex=r"^(training|whole|(google|men) (target|sum))$")
-
-
-def view_scores() -> pd.DataFrame:
-    scores = _trial("scores", *_GOOGLE[1:], "sat-like", "sts2013", "men").query(_LARGEST)
-    return brief(scores.query("view in ['target', 'context', 'sum', 'concat', 'centred concat']"), "view", "benchmark")
 
 
 def view_contrasts() -> pd.DataFrame:
@@ -122,7 +117,7 @@ def spectrum() -> pd.DataFrame:
 
 def pc_removal() -> pd.DataFrame:
     removals = "(first == 'sum-pc' and second == 'sum') or (first == 'target-pc' and second == 'target')"
-    return _trial("contrasts", *_GOOGLE, "sat-like").query(f"{_LARGE} and ({removals})")
+    return _trial("contrasts", *_GOOGLE, "google").query(f"{_LARGE} and ({removals})")
 
 
 def removal_by_size() -> pd.DataFrame:
@@ -131,17 +126,13 @@ def removal_by_size() -> pd.DataFrame:
     return brief(gains, "corpus", "first")
 
 
-def further_removals() -> pd.DataFrame:
-    return brief(published("contrasts", "geometry").query("preset == 'paper'"), "contrast", "benchmark")
-
-
 def replication() -> pd.DataFrame:
     return _trial("scores", *_GOOGLE[1:], "sat-like", "sts2013", "stsb-1118").query("view in ['target', 'sum']")
 
 
-def strict_accuracies() -> pd.DataFrame:
-    """With the items that hold an unknown word counted wrong."""
-    return replication().pivot_table("unknown_wrong", "text", ["benchmark", "view"], sort=False)
+def stand_in_parts() -> pd.DataFrame:
+    parts = _trial("contrasts", "sat-like u2+u4", "sat-like semeval2012", "sat-like scan")
+    return brief(parts.query(f"{_LARGE} and first == 'sum' and second == 'target'"), "text", "benchmark")
 
 
 def combinations() -> pd.DataFrame:
@@ -160,11 +151,6 @@ def subword_gains() -> pd.DataFrame:
     """A subword model's sum against its own target vectors, and against the sum of a model without subwords."""
     rows = _trial("contrasts", *_GOOGLE, "sts2013", "men", stage="trial-subwords")
     return brief(rows.query("first == 'sum' and second in ['target', 'other sum']"), "benchmark", "contrast")
-
-
-def baseline_scores() -> pd.DataFrame:
-    shown = "view in ['target', 'sum', 'spacy-en', 'BERT last layer']"
-    return brief(published("scores", "baselines").query(shown), "benchmark", "view")
 
 
 def bert_layers_added() -> pd.DataFrame:
@@ -186,73 +172,19 @@ def gains() -> pd.DataFrame:
     return _trial("contrasts", *_GOOGLE[1:], "sts2013", "men").query(f"{_LARGE} and {_GAINS}")
 
 
-def controls() -> pd.DataFrame:
-    largest = _trial("contrasts", *_GOOGLE[1:], "sts2013", "men", "simlex999").query(_LARGEST)
-    return brief(largest.query("second == 'target'"), "contrast", "benchmark")
-
-
-def second_opinions() -> pd.DataFrame:
-    """The gains again, with other trainers and other analogies."""
-    checks = published("contrasts", "gensim", "fasttext", "bats").query(_GAINS)
-    runs = (checks["stage"] + " " + checks["preset"].fillna("")).str.strip()
-    return brief(checks.assign(run=runs), ["run", "benchmark"], "contrast")
-
-
 def gains_by_setting() -> pd.DataFrame:
-    swept = published("contrasts", "sweep", "windows", "counts").query(f"{_GAINS} and benchmark != 'u2+u4'")
+    swept = _trial("contrasts", "google semantic", "google syntactic", "stsb-1118", "men", stage="sweep").query(_GAINS)
     settings = [
         " ".join(f"{name} = {value}" for name, value in row.dropna().items()).removesuffix(".0")
-        for _, row in swept[_SWEPT].iterrows()
+        for _, row in swept.filter(_SWEPT).iterrows()
     ]
     return swept.assign(setting=settings)
 
 
 def gains_by_size() -> pd.DataFrame:
-    return published("contrasts", "sizes").query(_GAINS).rename(columns={"max_tokens": "tokens"})
+    gains = _trial("contrasts", "google semantic", "google syntactic", "men", stage="sizes").query(_GAINS)
+    return gains.rename(columns={"max_tokens": "tokens"})
 
 
 def gains_by_frequency() -> pd.DataFrame:
-    return _trial("frequency", *_GOOGLE, "men").query("text in ['Wikipedia', 'books']")
-
-
-def _development_means() -> pd.Series:
-    mixes = published("scores", "mix").query("view.str.startswith('mix') and benchmark.str.endswith('-dev')")
-    return mixes.groupby(["preset", "view"], sort=False)["score"].mean()
-
-
-def mixes_in_development() -> pd.DataFrame:
-    return _development_means().unstack(sort=False)
-
-
-def mixes_on_test() -> pd.DataFrame:
-    """For each preset, the sum and the mix that did best in development."""
-    tested = published("contrasts", "mix").query("second == 'target' and not benchmark.str.endswith('-dev')")
-    picked = set(_development_means().groupby("preset").idxmax())
-    is_shown = [view == "sum" or (preset, view) in picked for preset, view in tested[["preset", "first"]].to_numpy()]
-    return brief(tested[is_shown], ["preset", "contrast"], "benchmark")
-
-
-def recipe_candidates() -> pd.DataFrame:
-    settings = ["window", "sample", "learning_rate", "epochs"]
-    return published("scores", "search").pivot_table("score", settings, "view", sort=False).rename(index=str)
-
-
-def recipe_scores() -> pd.DataFrame:
-    final = published("scores", "recommended", "recommended-all").query("view != 'other sum'")
-    tokens = final["stage"].map({"recommended": "17M", "recommended-all": "67M"})
-    return brief(final.assign(tokens=tokens), ["tokens", "view"], "benchmark")
-
-
-def recipe_over_gensim() -> pd.DataFrame:
-    return published("contrasts", "recommended").query("second == 'other target'")
-
-
-def recipe_share_of_time() -> float:
-    theirs, ours = published("recommended", "speed")["training"]
-    return float(ours / theirs)
-
-
-def recipe_contrasts() -> pd.DataFrame:
-    both = published("contrasts", "recommended", "recommended-all")
-    own = both.query("first.str.startswith('sum') and not second.str.startswith('other')")
-    return brief(own, ["stage", "contrast"], "benchmark")
+    return _trial("frequency", *_GOOGLE).query("text in ['Wikipedia', 'books']")

@@ -41,6 +41,10 @@ def directions(target: Matrix, context: Matrix) -> Directions:
     return Directions(values, (vectors * np.sign(largest)).T.astype(np.float32))
 
 
+def _is_on_the_dial(beta: object) -> bool:
+    return isinstance(beta, Real) and -1 <= float(beta) <= 1
+
+
 class Dial:
     """The similarity s·s + β d·d, as a cosine, where s is a word's centred sum and d its centred difference.
 
@@ -48,11 +52,12 @@ class Dial:
     """
 
     def __init__(self, summed: Space, difference: Space, beta: float) -> None:
-        if not isinstance(beta, Real) or not -1 <= float(beta) <= 1:
+        if not _is_on_the_dial(beta):
             raise InputError(f"The dial goes from -1 (topical) through 0 (the sum) to 1 (typical), not to {beta!r}.")
         scaled = np.float32(np.sqrt(abs(beta))) * difference.vectors
-        self.beta, self.query = beta, summed.with_vectors(np.hstack([summed.vectors, scaled]))
-        self.answer = self.query if beta >= 0 else summed.with_vectors(np.hstack([summed.vectors, -scaled]))
+        self.beta: float = beta
+        self.query: Space = summed.with_vectors(np.hstack([summed.vectors, scaled]))
+        self.answer: Space = self.query if beta >= 0 else summed.with_vectors(np.hstack([summed.vectors, -scaled]))
 
     def __repr__(self) -> str:
         return f"Dial(β = {self.beta:g}, {len(self.query):,} words)"
