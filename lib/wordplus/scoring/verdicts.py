@@ -10,7 +10,7 @@ import yaml
 from scipy.special import stdtrit
 
 from wordplus.scoring.results import Comparison
-from wordplus.scoring.scoreboard import with_sides
+from wordplus.scoring.scoreboard import MINUS, with_sides
 from wordplus.scoring.uncertainty import FEWEST_GROUPS
 from wordplus.storage import paths
 
@@ -44,6 +44,16 @@ def verdict(statuses: Sequence[str]) -> str:
     if 2 * max(supporting, contradicting) > len(statuses):
         return "holds" if supporting else "fails"
     return "inconclusive"
+
+
+def in_favour(cells: pd.DataFrame) -> pd.DataFrame:
+    """The cells with each contrast turned round where that makes a plus favour the claim."""
+    turned = cells[cells["expect"].isin(["loss", "no gain"])]
+    swapped = {"first": turned["second"], "second": turned["first"], "low": -turned["high"], "high": -turned["low"]}
+    swapped |= {"difference": -turned["difference"], "contrast": turned["second"] + MINUS + turned["first"]}
+    return cells.assign(
+        **{name: cells[name].mask(cells.index.isin(turned.index), new) for name, new in swapped.items()}
+    )
 
 
 def _selected(contrasts: pd.DataFrame, test: dict[str, Any]) -> pd.DataFrame:
@@ -85,12 +95,12 @@ def power(pilot: pd.DataFrame) -> pd.DataFrame:
 
 
 def judge_claims(contrasts: pd.DataFrame, name: str = "claims") -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each claim in data/NAME.yaml, with its weakest and strongest effect; and a row for each cell."""
+    """A row for each claim in data/NAME.yaml, with its least and most favourable effect; and a row for each cell."""
     claims, all_cells, contrasts = [], [], with_sides(contrasts)
     for claim in read_claims(name):
         cells = judge_cells(pd.concat(_selected(contrasts, test) for test in claim["tests"]), claim["smallest"])
         stand_in = claim.get("stand_in", "") if cells["stood_in"].any() else ""
-        statuses, ordered = cells["status"].tolist(), cells.dropna(subset="low").sort_values("difference")
+        statuses, ordered = cells["status"].tolist(), in_favour(cells).dropna(subset="low").sort_values("difference")
         effects = [
             f"{cell['difference']:+.3f} [{cell['low']:+.3f}, {cell['high']:+.3f}]"
             for cell in ordered.to_dict("records")

@@ -42,10 +42,10 @@ def power() -> pd.DataFrame:
 
 
 def evidence(claim: str | int) -> pd.DataFrame:
-    """The cells behind one claim's verdict."""
+    """The cells behind one claim's verdict. A plus favours the claim."""
     judged, cells = verdicts.judge_claims(published("contrasts"))
     require_choice("claim", str(claim), judged["claim"])
-    own = cells[cells["claim"] == str(claim)].dropna(axis=1, how="all")
+    own = verdicts.in_favour(cells[cells["claim"] == str(claim)]).dropna(axis=1, how="all")
     settings = ["corpus", "against", "window", "min_count"]
     return own.filter([*settings, "benchmark", "contrast", "difference", "low", "high", "n", "total", "status"])
 
