@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from wordplus.scoring.verdicts import judge_cells, judge_claims, verdict
+from wordplus.scoring.verdicts import in_favour, judge_cells, judge_claims, verdict
 
 
 def cells(*rows):
@@ -55,3 +55,11 @@ def test_a_claim_takes_only_its_own_rows():
     )
     claims = judge_claims(rows.assign(stage=["trial", "trial-author"]))[0].set_index("claim")["verdict"]
     assert claims["1"] == "holds" and set(claims.drop("1")) == {"not testable here"}
+
+
+def test_a_predicted_loss_is_turned_round_so_that_a_plus_favours_the_claim():
+    judged = judge_cells(cells((0.05, 0.01, "gain"), (-0.05, 0.01, "loss")), 0.01).set_axis([0, 0])
+    shown = in_favour(judged.assign(first="a", second="b", contrast="a − b"))
+    assert shown["contrast"].tolist() == ["a − b", "b − a"]
+    assert shown["difference"].tolist() == [0.05, 0.05]
+    assert shown["low"].tolist() == [judged["low"].iloc[0]] * 2

@@ -48,12 +48,10 @@ def verdict(statuses: Sequence[str]) -> str:
 
 def in_favour(cells: pd.DataFrame) -> pd.DataFrame:
     """The cells with each contrast turned round where that makes a plus favour the claim."""
-    turned = cells[cells["expect"].isin(["loss", "no gain"])]
-    swapped = {"first": turned["second"], "second": turned["first"], "low": -turned["high"], "high": -turned["low"]}
-    swapped |= {"difference": -turned["difference"], "contrast": turned["second"] + MINUS + turned["first"]}
-    return cells.assign(
-        **{name: cells[name].mask(cells.index.isin(turned.index), new) for name, new in swapped.items()}
-    )
+    swapped = {"first": cells["second"], "second": cells["first"], "low": -cells["high"], "high": -cells["low"]}
+    swapped |= {"difference": -cells["difference"], "contrast": cells["second"] + MINUS + cells["first"]}
+    is_turned = cells["expect"].isin(["loss", "no gain"])
+    return cells.assign(**{name: np.where(is_turned, new, cells[name]) for name, new in swapped.items()})
 
 
 def _selected(contrasts: pd.DataFrame, test: dict[str, Any]) -> pd.DataFrame:

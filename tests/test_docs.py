@@ -1,0 +1,41 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+import wordplus as wp
+
+ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "data/README.md", ROOT / "notebooks/glossary.md"]
+
+
+def prose(path):
+    if path.suffix == ".md":
+        return path.read_text("utf-8")
+    return "\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+def test_the_examples_run_and_print(page, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(re.findall(r"```python\n(.*?)```", prose(ROOT / page), re.DOTALL))
+    exec(compile(code, page, "exec"), {})
+    assert len(capsys.readouterr().out.splitlines()) >= code.count("print(") > 0
+
+
+def test_the_reference_lists_every_public_name_and_no_other():
+    assert set(re.findall(r"`wp\.(\w+)", prose(ROOT / "docs/api.md"))) == set(wp.__all__)
+
+
+@pytest.mark.parametrize("path", [*PAGES, *ROOT.glob("notebooks/*.ipynb")], ids=lambda path: path.name)
+def test_every_local_link_has_its_file_and_heading(path):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(path)):
+        linked = path.parent / name if name else path
+        assert linked.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose(linked), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
