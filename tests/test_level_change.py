@@ -7,6 +7,7 @@ import pytest
 import wordplus as wp
 from wordplus.contextual import level_change, opposites
 from wordplus.experiments import developing_pair
+from wordplus.experiments.regression import Regression
 from wordplus.scoring.benchmark_files import pair_key
 from wordplus.scoring.development import read_apart, simlex_pairs
 
@@ -63,3 +64,13 @@ def test_small_rates_opposites_below_synonyms_and_ignores_the_order_of_contexts(
     assert 0 < opposed < alike - 2 < 8
     swapped = pairs.rename(columns={"context1": "context2", "context2": "context1"})
     np.testing.assert_allclose(small.predict(pairs)["change"], -small.predict(swapped)["change"], atol=1e-3)
+
+
+def test_a_first_set_that_counts_for_half_is_not_outvoted():
+    random = np.random.RandomState(0)
+    measured = pd.DataFrame(random.normal(size=(4000, 2)), columns=["a", "b"])
+    sets = np.repeat(list("wxyz"), 1000)
+    data = pd.DataFrame({"set": sets, "group": range(4000), "gold": measured["a"].where(sets == "w", measured["b"])})
+    for counts_half, ratio in [(False, 3), (True, 1)]:
+        weights = Regression(data, measured, first_counts_half=counts_half).recipe(["a", "b"])["weights"]
+        assert weights["b"] / weights["a"] == pytest.approx(ratio, rel=0.15)

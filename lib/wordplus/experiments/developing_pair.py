@@ -47,12 +47,15 @@ def _level_problem(data: pd.DataFrame, measured: pd.DataFrame) -> Regression:
 
 
 def _change_problem(data: pd.DataFrame, measured: pd.DataFrame) -> Regression:
-    """The rated set keeps only what the words alone do not explain, in its ratings and in each signal."""
+    """The rated set keeps only what the words alone do not explain, in its ratings and in each signal.
+
+    It counts for half, since it alone has two different words, as CoSimLex does.
+    """
     rated = data["set"] == data["set"].iloc[0]
     fixed = measured.loc[rated, [name for name in measured if not _reads_context(name)]].fillna(0).assign(constant=1)
     both = measured.filter(filter(_reads_context, measured)).assign(gold=data["gold"]).astype(float)
     both.loc[rated] -= fixed.to_numpy() @ np.linalg.lstsq(fixed, both[rated], rcond=None)[0]
-    return Regression(data.assign(gold=both.pop("gold")), both, _PENALTIES["change"])
+    return Regression(data.assign(gold=both.pop("gold")), both, _PENALTIES["change"], first_counts_half=True)
 
 
 def search_recipes(
