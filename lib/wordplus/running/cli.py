@@ -84,7 +84,7 @@ def fetch(
 
             wp.system("baseline").similarity("<strong>ready</strong> for <strong>class</strong>")
             wp.evaluate(wp.train("sample", dim=16, epochs=1).view("sum"), "google")  # compiles both loops
-            print("class: the notebooks now run without a network")
+            print("class: the notebooks of the class now run without a network")
         else:
             found = downloads.fetch(name, source)
             print(f"{name}: {len(found)} in place under {paths.raw()}")

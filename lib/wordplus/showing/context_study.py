@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from wordplus.scoring.verdicts import judge_claims
 from wordplus.showing.outputs import brief, published
 
 
@@ -62,9 +63,56 @@ def systems() -> pd.DataFrame:
     return _with_stand_ins_named(published("systems", "ensembles"), "system")
 
 
+def paired(system: str) -> pd.DataFrame:
+    """One system's lead over each rival."""
+    contrasts = published("contrasts", "ensembles")
+    return _with_stand_ins_named(contrasts[contrasts["first"] == system], "contrast")
+
+
 def paired_with_best() -> pd.DataFrame:
-    paired = _with_stand_ins_named(published("contrasts", "ensembles").query("first == 'best'"), "contrast")
-    return paired.set_index(["language", "contrast", "subtask"])[["difference", "low", "high", "p", "n"]]
+    return paired("best").set_index(["language", "contrast", "subtask"])[["difference", "low", "high", "p", "n"]]
+
+
+def claims() -> pd.DataFrame:
+    return judge_claims(published("tests", "ensembles"), "context_claims")[0].set_index("claim")
+
+
+def paper_against_parts() -> pd.DataFrame:
+    """The English ensemble's lead over the baseline, and over itself with one thing changed."""
+    tests = published("tests", "ensembles").query("language == 'en'")
+    named = {"first part": "BERT large alone", "second part": "RoBERTa alone"}
+    return tests.assign(rival=tests["second"].replace(named))
+
+
+def static_ensembles() -> pd.DataFrame:
+    """The ensembles of our own static parts, joined as the paper joins its own, and each part alone."""
+    rows = published("static-scores", "ensembles").query("view == 'target, unscaled' and subtask == 'subtask 2'")
+    return brief(rows, "system", "language")
+
+
+def static_views() -> pd.DataFrame:
+    """Each view's lead over the target vectors, in the ensemble whose two parts are both our own."""
+    rows = published("static-contrasts", "ensembles")
+    return rows.query("system == 'our words + our subwords' and subtask == 'subtask 2'")
+
+
+def parts(system: str) -> pd.DataFrame:
+    """A system's lead over each of its parts alone, or over itself without one idea."""
+    rows = published("part-contrasts", "ensembles")
+    return rows[rows["system"] == system]
+
+
+def bert_readings() -> pd.DataFrame:
+    rows = published("readings", "ensembles").query("reading == 'in context' and subtask == 'subtask 2'")
+    return brief(rows, ["layers", "pooling"], "language")
+
+
+def usages() -> pd.DataFrame:
+    return published("usage-scores", "usages")
+
+
+def usage_gains() -> pd.DataFrame:
+    return published("usage-contrasts", "usages").query("second == 'best single layer'")
 
 
 def scores_by_cost() -> pd.DataFrame:
