@@ -38,6 +38,7 @@ from wordplus.scoring.stability import stability
 from wordplus.scoring.verdicts import judge_cells
 from wordplus.showing import (
     adaptive_study,
+    answers,
     context_study,
     language_study,
     mirror_study,
@@ -70,6 +71,6 @@ __all__ = [
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
     "homework", "conclusion", "share_told_apart", "waiting",
-    "try_settings", "adaptive_study", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
+    "answers", "try_settings", "adaptive_study", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
     "developing_pair", "level_change", "projecting", "projection", "usage_trial",
 ]  # fmt: skip
