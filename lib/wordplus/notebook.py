@@ -70,7 +70,7 @@ __all__ = [
     "layer_curves", "neighbour_lists", "not_run", "open_models", "optional", "parse", "playground", "plots",
     "probe_words", "published", "record", "record_all", "sif_weights", "spectra", "stability", "static_study",
     "study_figure", "terms", "tidy_display", "compare_on_average", "languages", "mirror", "own_text",
-    "homework", "conclusion", "share_told_apart", "waiting",
-    "answers", "try_settings", "adaptive_study", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
+    "homework", "conclusion", "share_told_apart", "waiting", "answers",
+    "try_settings", "adaptive_study", "own_model", "ensemble_trial", "StaticParts", "mirror_study", "language_study",
     "developing_pair", "level_change", "projecting", "projection", "usage_trial",
 ]  # fmt: skip

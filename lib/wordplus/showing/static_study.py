@@ -123,7 +123,7 @@ def pc_removal() -> pd.DataFrame:
 def removal_by_size() -> pd.DataFrame:
     """How much more a small corpus gains from the removal than a large one of its kind."""
     gains = _trial("contrasts", "google-raw", stage="small-corpora").query("first.str.startswith('gain of')")
-    return brief(gains, "corpus", "first")
+    return brief(gains, "corpus", "first").add_suffix(", small \N{MINUS SIGN} large")
 
 
 def replication() -> pd.DataFrame:
