@@ -67,7 +67,7 @@ def related_pairs() -> dict[tuple[str, str], bool]:
         return [lemma.name() for lemma in lemmas if re.fullmatch("[a-z]{3,}", lemma.name()) and lemma.count()]
 
     names = {sense: common(sense.lemmas()) for sense in _reader().all_synsets()}
-    found = {}
+    found: dict[tuple[str, str], bool] = {}
     for sense, words in names.items():
         kinds = sense.hyponyms()
         near = [*words, *(word for other in sorted(kinds + sense.similar_tos()) for word in names[other][:1])]

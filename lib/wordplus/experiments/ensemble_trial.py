@@ -9,7 +9,7 @@ import pandas as pd
 from wordplus.contextual import signals
 from wordplus.contextual.best import Recipe
 from wordplus.contextual.contexts import CLEANINGS, Context, clean
-from wordplus.contextual.encoders import StaticEncoder
+from wordplus.contextual.encoders import Encoder, StaticEncoder
 from wordplus.contextual.features import Features
 from wordplus.contextual.level_change import LevelAndChange
 from wordplus.contextual.systems import Ensemble, System, as_predictions, contexts_of
@@ -88,7 +88,8 @@ def score_bert_readings(pairs: pd.DataFrame, language: str, precision: str = "au
     rows = []
     for (layers, chosen), pooling in product(_BERT_LAYERS.items(), POOLINGS):
         encoder = Transformer(layers=chosen, pooling=pooling, precision=precision)
-        for context, part in {"in context": encoder, "word alone": StaticEncoder(encoder, "word alone")}.items():
+        readings: dict[str, Encoder] = {"in context": encoder, "word alone": StaticEncoder(encoder, "word alone")}
+        for context, part in readings.items():
             labels = {"language": language, "layers": layers, "pooling": pooling, "reading": context}
             rows += score_rows(Ensemble([(1, part)]).predict(pairs), pairs, **labels)
     return scorable(rows, pairs)

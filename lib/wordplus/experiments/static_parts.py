@@ -26,7 +26,8 @@ class StaticParts:
     """
 
     def __init__(self, corpus: str | Sequence[str], language: str, precision: str = "auto", **settings: Any) -> None:
-        self.language, options = language, FASTTEXT_SETTINGS | settings
+        self.language = language
+        options: dict[str, Any] = FASTTEXT_SETTINGS | settings
         self.models = {
             name: open_models(corpus=corpus, seeds=[1], subwords=name == SUBWORDS, **options)[0]
             for name in (WORDS, SUBWORDS)

@@ -74,9 +74,10 @@ def _rows_apart(name: str) -> list[tuple[str, Context, Context, float]]:
         return [(group, Context(text, (a,)), Context(text, (b,)), gold) for group, (text, (a, b)), gold in whole]
     if name in ("scws", "scws-same-word"):
         barred = simlex_pairs()
-        rows = [(pair_key(a, b), *rest) for a, b, *rest in _scws_rows() if (a != b) == (name == "scws")]
         return [
-            (key, parse(first, 1), parse(second, 1), gold) for key, first, second, gold in rows if key not in barred
+            (pair_key(a, b), parse(first, 1), parse(second, 1), gold)
+            for a, b, first, second, gold in _scws_rows()
+            if (a != b) == (name == "scws") and pair_key(a, b) not in barred
         ]
     table = usages.read_usages(name)
     contexts, gold = usages.contexts_of(table), table["score" if "score" in table else "label"].astype(float)
