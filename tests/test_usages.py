@@ -43,6 +43,12 @@ def test_offsets_may_mark_a_stem_that_is_named_or_a_word_between_no_spaces():
     assert [one.words for one in usages.contexts_of(wp.read_usages(pd.DataFrame(table)))] == [["talo"], ["银行"]]
 
 
+def test_bold_type_around_a_sentence_is_not_taken_for_the_target():
+    table = pd.DataFrame({"word": ["bank"], "sentence1": "<b>Her bank is shut.</b>", "sentence2": "A bank."})
+    with pytest.raises(wp.InputError, match="in sentence1, the mark covers 'Her bank is shut.'"):
+        wp.read_usages(table)
+
+
 def test_a_word_that_occurs_twice_must_be_marked():
     with pytest.raises(wp.InputError, match="in sentence2, 'bank' occurs 2 times. Mark the target"):
         wp.read_usages(pd.DataFrame({"word": ["bank"], "sentence1": "A bank.", "sentence2": "Bank to bank."}))

@@ -92,7 +92,10 @@ def _target(cells: dict[str, str], k: int) -> Context:
     text, word = cells[f"sentence{k}"], cells.get(f"word{k}") or cells.get("word", "")
     marked = text if contexts.TAG.search(text) else _OTHER_MARKS.sub(r"<\1strong>", text)
     if contexts.TAG.search(marked):
-        return contexts.parse(marked, 1)
+        found = contexts.parse(marked, 1)
+        if marked != text and len(found.words[0].split()) > 2 * max(1, len(word.split())):  # bold type, not a target
+            raise InputError(f"the mark covers {found.words[0]!r:.40}. Mark only the target, as <strong>word</strong>.")
+        return found
     if offsets := cells.get(f"span{k}") or ":".join(filter(None, [cells.get(f"start{k}"), cells.get(f"end{k}")])):
         return _at_offsets(text, offsets, word)
     if not word:
