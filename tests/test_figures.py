@@ -232,6 +232,10 @@ def signals(table):
     yield scores.loc["wic"].eval("`lower third` < `middle third` and `lower third` < `upper third`").all()
 
 
+def usages(table):
+    yield set(table["set"]) >= {"mcl-wic-test", "am2ico-test", "nordiachange"} and (table["low"] > 0).all()
+
+
 # By title, so that a new conclusion needs a new check.
 CHECKS = {
     "Adding the two vectors helps with meaning, and hurts with grammar": headline,
@@ -259,6 +263,7 @@ CHECKS = {
     "best leads in Croatian and Slovenian, ties in English, and is mixed in Finnish": systems,
     "light costs what the baseline does; best buys its lead with larger models": compute,
     "Any layer can rate two words (SCWS), but deeper ones tell senses apart (WiC)": signals,
+    "usage is clearly ahead of the best single layer on every test set": usages,
 }
 
 

@@ -112,7 +112,8 @@ def usages() -> pd.DataFrame:
 
 
 def usage_gains() -> pd.DataFrame:
-    return published("usage-contrasts", "usages").query("second == 'best single layer'")
+    """On the sets that have enough words for an interval."""
+    return published("usage-contrasts", "usages").query("second == 'best single layer'").dropna(subset="low")
 
 
 def scores_by_cost() -> pd.DataFrame:

@@ -163,6 +163,11 @@ FIGURES = {
         context_study.scores_by_cost,
         partial(curves, x="GFLOP per word piece", label="subtask 2", hue="system", panels="language", reference=None),
     ),
+    "usages": Figure(
+        "usage is clearly ahead of the best single layer on every test set",
+        context_study.usage_gains,
+        partial(dots, y="set", label="usage − best single layer, with its 95% interval", hue="metric"),
+    ),
     "signals": Figure(
         "Any layer can rate two words (SCWS), but deeper ones tell senses apart (WiC)",
         context_study.signals,
