@@ -75,7 +75,8 @@ def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str],
     def cell(row: dict[str, Any]) -> str:
         if (text := _worded(row, digits)) == "not scored":
             return text
-        return f"{text} n={row['n']:.0f}" + (", too few pairs for an interval" if pd.isna(row["low"]) else "")
+        groups = "words" if "independent words" in str(row.get("caveat")) else "pairs"
+        return f"{text} n={row['n']:.0f}" + (f", too few {groups} for an interval" if pd.isna(row["low"]) else "")
 
     if table.empty:
         return pd.DataFrame()
