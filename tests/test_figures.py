@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from wordplus.experiments.views import RANK
-from wordplus.showing import context_study, plots, static_study
+from wordplus.showing import plots, static_study
 from wordplus.showing.figures import FIGURES
 from wordplus.showing.outputs import brief, effect
 from wordplus.storage import paths
@@ -211,18 +211,29 @@ def ablations(table):
     yield every(table, others, "difference > -0.001")
 
 
+def justmasters(table):
+    yield every(table, "rival == 'BERT large alone'", "0 < difference < 0.025")
+    yield every(table, "rival == 'weights 1:1'", "-0.005 < low and high < 0.005")
+
+
+def static_parts(table):
+    yield table["language"].nunique() == 3 and (table["low"] < 0).all()
+
+
+def parts(table):
+    closest = table.groupby("language")["difference"].min()
+    yield len(closest) == 4 and (closest < 0.02).all()
+
+
 def systems(table):
-    scores = wide(table, ["language", "subtask"], "system")
-    yield set(scores.loc[["hr", "sl"]].idxmax(axis=1)) == {"best"}
-    paired = context_study.paired_with_best().reset_index()
-    yield every(paired, "language == 'en' and contrast.str.endswith('justmasters')", "low < 0 < high")
-    yield (scores.loc["fi"].idxmax(axis=1) == "best").sum() == 1
+    lead = wide(table, ["language", "subtask"], "system").eval("pair - baseline")
+    yield len(lead) == 8 and list(lead[lead < 0].index) == [("fi", "subtask 1")]
 
 
 def compute(table):
     cost = table.pivot_table("GFLOP per word piece", "language", "system")
-    yield cost["light"].equals(cost["baseline"]) and set(cost.idxmax(axis=1)) == {"best"}
-    yield set(wide(table, "language", "system").idxmax(axis=1)) == {"best"}
+    yield cost.eval("small / baseline").between(0.24, 0.26).all()
+    yield wide(table, "language", "system").eval("small > baseline").all()
 
 
 def signals(table):
@@ -260,8 +271,11 @@ CHECKS = {
     "Changes in similarity show best in the upper layers, usually short of the last": layers_by_language,
     "Scores are flat around 0.7 : 0.65, with or without scaling the parts": ratios,
     "Removing stop words hurts; of the features, only edit distance adds anything": ablations,
-    "best leads in Croatian and Slovenian, ties in English, and is mixed in Finnish": systems,
-    "light costs what the baseline does; best buys its lead with larger models": compute,
+    "The ensemble gains little over BERT large alone, and nothing over equal weights": justmasters,
+    "No view makes a clearly better part than the target vectors": static_parts,
+    "In every language, one model alone comes close to best on at least one subtask": parts,
+    "pair is ahead of the baseline everywhere but on Finnish subtask 1": systems,
+    "small costs a quarter of the baseline, and still scores higher on subtask 2": compute,
     "Any layer can rate two words (SCWS), but deeper ones tell senses apart (WiC)": signals,
     "usage is clearly ahead of the best single layer on every test set": usages,
 }

@@ -63,6 +63,12 @@ def systems() -> pd.DataFrame:
     return _with_stand_ins_named(published("systems", "ensembles"), "system")
 
 
+def main_systems() -> pd.DataFrame:
+    rows = systems()
+    order = ["baseline", "justmasters", "stand-in", "best", "pair"]
+    return pd.concat(rows[rows["system"] == system] for system in order)
+
+
 def paired(system: str) -> pd.DataFrame:
     """One system's lead over each rival."""
     contrasts = published("contrasts", "ensembles")
@@ -99,7 +105,8 @@ def static_views() -> pd.DataFrame:
 def parts(system: str) -> pd.DataFrame:
     """A system's lead over each of its parts alone, or over itself without one idea."""
     rows = published("part-contrasts", "ensembles")
-    return rows[rows["system"] == system]
+    own = rows[rows["system"] == system]
+    return own.assign(part=own["language"] + ": " + own["second"])
 
 
 def bert_readings() -> pd.DataFrame:

@@ -145,6 +145,21 @@ FIGURES = {
         context_study.layers_by_language,
         partial(curves, x="layer", label="subtask 1, standardised", hue="model", panels="language"),
     ),
+    "justmasters": Figure(
+        "The ensemble gains little over BERT large alone, and nothing over equal weights",
+        context_study.paper_against_parts,
+        partial(dots, y="rival", label="lead of JUSTMasters in English", panels="subtask"),
+    ),
+    "static-parts": Figure(
+        "No view makes a clearly better part than the target vectors",
+        context_study.static_views,
+        partial(dots, y="language", label="gain over the target vectors on subtask 2", hue="first"),
+    ),
+    "parts": Figure(
+        "In every language, one model alone comes close to best on at least one subtask",
+        partial(context_study.parts, "best"),
+        partial(dots, y="part", label="lead of best over that model alone", panels="subtask"),
+    ),
     "ratios": Figure(
         "Scores are flat around 0.7 : 0.65, with or without scaling the parts", context_study.ratios, _ratios
     ),
@@ -154,12 +169,12 @@ FIGURES = {
         partial(dots, y="without", label="change in score without it", panels="subtask"),
     ),
     "systems": Figure(
-        "best leads in Croatian and Slovenian, ties in English, and is mixed in Finnish",
-        context_study.systems,
+        "pair is ahead of the baseline everywhere but on Finnish subtask 1",
+        context_study.main_systems,
         partial(dots, y="language", label="score", hue="system", panels="subtask"),
     ),
     "compute": Figure(
-        "light costs what the baseline does; best buys its lead with larger models",
+        "small costs a quarter of the baseline, and still scores higher on subtask 2",
         context_study.scores_by_cost,
         partial(curves, x="GFLOP per word piece", label="subtask 2", hue="system", panels="language", reference=None),
     ),
