@@ -273,11 +273,11 @@ CHECKS = {
     "Removing stop words hurts; of the features, only edit distance adds anything": ablations,
     "The ensemble gains little over BERT large alone, and nothing over equal weights": justmasters,
     "No view makes a clearly better part than the target vectors": static_parts,
-    "In every language, one model alone comes close to best on at least one subtask": parts,
-    "pair is ahead of the baseline everywhere but on Finnish subtask 1": systems,
-    "small costs a quarter of the baseline, and still scores higher on subtask 2": compute,
+    "In every language, one model alone comes close to 'best' on at least one subtask": parts,
+    "Our system 'pair' is ahead of the baseline everywhere but on Finnish subtask 1": systems,
+    "Our system 'small' costs a quarter of the baseline, and still scores higher on subtask 2": compute,
     "Any layer can rate two words (SCWS), but deeper ones tell senses apart (WiC)": signals,
-    "usage is clearly ahead of the best single layer on every test set": usages,
+    "Our system 'usage' is clearly ahead of the best single layer on every test set": usages,
 }
 
 

@@ -156,7 +156,7 @@ FIGURES = {
         partial(dots, y="language", label="gain over the target vectors on subtask 2", hue="first"),
     ),
     "parts": Figure(
-        "In every language, one model alone comes close to best on at least one subtask",
+        "In every language, one model alone comes close to 'best' on at least one subtask",
         partial(context_study.parts, "best"),
         partial(dots, y="part", label="lead of best over that model alone", panels="subtask"),
     ),
@@ -169,17 +169,17 @@ FIGURES = {
         partial(dots, y="without", label="change in score without it", panels="subtask"),
     ),
     "systems": Figure(
-        "pair is ahead of the baseline everywhere but on Finnish subtask 1",
+        "Our system 'pair' is ahead of the baseline everywhere but on Finnish subtask 1",
         context_study.main_systems,
         partial(dots, y="language", label="score", hue="system", panels="subtask"),
     ),
     "compute": Figure(
-        "small costs a quarter of the baseline, and still scores higher on subtask 2",
+        "Our system 'small' costs a quarter of the baseline, and still scores higher on subtask 2",
         context_study.scores_by_cost,
         partial(curves, x="GFLOP per word piece", label="subtask 2", hue="system", panels="language", reference=None),
     ),
     "usages": Figure(
-        "usage is clearly ahead of the best single layer on every test set",
+        "Our system 'usage' is clearly ahead of the best single layer on every test set",
         context_study.usage_gains,
         partial(dots, y="set", label="usage − best single layer, with its 95% interval", hue="metric"),
     ),
