@@ -167,7 +167,7 @@ def runs(pairs, monkeypatch):
         "justmasters": [(0.7, knowing()), (0.65, knowing(1))],
         "best": [(1, knowing())],
     }
-    monkeypatch.setattr(catalogue, "system", lambda name, *_, **__: wp.Ensemble(systems[name]))
+    monkeypatch.setattr(catalogue, "pair_system", lambda name, *_, **__: wp.Ensemble(systems[name]))
     return in_context.run_systems(["justmasters", "best"], pairs, "en")
 
 

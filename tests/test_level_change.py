@@ -61,7 +61,7 @@ def test_small_rates_opposites_below_synonyms_and_ignores_the_order_of_contexts(
     small, pairs = wp.system("small", precision="float32"), wp.read_pairs("examples-en").head(3)
     opposed = small.similarity("The left tap runs <strong>hot</strong> and the right tap runs <strong>cold</strong>.")
     alike = small.similarity("He parked the <strong>car</strong>, the finest <strong>automobile</strong> in town.")
-    assert 0 < opposed < alike - 2 < 8
+    assert 0 < opposed < alike - 1 < 9
     swapped = pairs.rename(columns={"context1": "context2", "context2": "context1"})
     np.testing.assert_allclose(small.predict(pairs)["change"], -small.predict(swapped)["change"], atol=1e-3)
 

@@ -29,7 +29,10 @@ def test_it_was_executed_in_order_and_holds_no_traces(path):
     )
 
 
-def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path, empty_home, monkeypatch):
+def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path, needs, monkeypatch):
+    needs("wordnet")  # for notebook 17
+    shutil.copytree(paths.raw("nltk_data"), tmp_path / "home/raw/nltk_data")
+    monkeypatch.setenv("WORDPLUS_HOME", str(tmp_path / "home"))
     for path in NOTEBOOKS:
         notebook = nbformat.read(path, 4)
         prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")

@@ -129,7 +129,8 @@ def test_a_parameter_of_a_full_scale_section_keeps_it():
 
 @pytest.mark.parametrize("plan", sorted(path.stem for path in paths.bundled("notebooks", "plans").glob("*.yaml")))
 def test_every_shipped_plan_has_a_dry_run(plan, tmp_path):
-    listed = wordplus("run", plan, "--dry-run", *["-p", "corpus=sample"] * (plan == "own-corpus"), cwd=tmp_path)
+    required = {"own-corpus": ["-p", "corpus=sample"], "own-model": ["-p", "encoders=FacebookAI/roberta-base"]}
+    listed = wordplus("run", plan, "--dry-run", *required.get(plan, []), cwd=tmp_path)
     assert listed.returncode == 0 and float(listed.stdout.splitlines()[-1].split()[0]) > 0
     assert not list(tmp_path.iterdir())
 
