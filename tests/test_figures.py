@@ -64,6 +64,12 @@ def test_a_row_without_an_interval_says_so():
     assert effect(row | {"caveat": "why"}) == "+0.020 (why), n = 30 of 31"
 
 
+def test_a_brief_table_keeps_the_order_of_its_rows():
+    steps = [("a", "x"), ("a", "y"), ("b", "y"), ("b", "x")]
+    table = pd.DataFrame(steps, columns=["search", "added"]).assign(set="s", score=0.5, low=0.4, high=0.6, n=30)
+    assert list(brief(table, ["search", "added"], "set").index) == steps
+
+
 @pytest.mark.parametrize("name", FIGURES)
 def test_a_study_figure_draws_its_table(name):
     table = FIGURES[name].table()
@@ -275,7 +281,7 @@ CHECKS = {
     "No view makes a clearly better part than the target vectors": static_parts,
     "In every language, one model alone comes close to 'best' on at least one subtask": parts,
     "Our system 'pair' is ahead of the baseline everywhere but on Finnish subtask 1": systems,
-    "Our system 'small' costs a quarter of the baseline, and still scores higher on subtask 2": compute,
+    "Our system 'small' does a quarter of the baseline's arithmetic, and scores higher on subtask 2": compute,
     "Any layer can rate two words (SCWS), but deeper ones tell senses apart (WiC)": signals,
     "Our system 'usage' is clearly ahead of the best single layer on every test set": usages,
 }

@@ -124,7 +124,7 @@ def usage_gains() -> pd.DataFrame:
 
 
 def scores_by_cost() -> pd.DataFrame:
-    costed = systems().query("gigaflops > 0 and subtask == 'subtask 2'")
+    costed = systems().query("gigaflops > 0 and subtask == 'subtask 2' and system != 'stand-in'")
     return costed.rename(columns={"gigaflops": "GFLOP per word piece"})
 
 

@@ -174,7 +174,7 @@ FIGURES = {
         partial(dots, y="language", label="score", hue="system", panels="subtask"),
     ),
     "compute": Figure(
-        "Our system 'small' costs a quarter of the baseline, and still scores higher on subtask 2",
+        "Our system 'small' does a quarter of the baseline's arithmetic, and scores higher on subtask 2",
         context_study.scores_by_cost,
         partial(curves, x="GFLOP per word piece", label="subtask 2", hue="system", panels="language", reference=None),
     ),

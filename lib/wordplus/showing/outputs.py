@@ -81,7 +81,9 @@ def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str],
     if table.empty:
         return pd.DataFrame()
     cells = [cell(row) for row in table.to_dict("records")]
-    return table.assign(cell=cells).pivot_table("cell", index, columns, "first", sort=False).fillna("")
+    wide = table.assign(cell=cells).pivot_table("cell", index, columns, "first", sort=False).fillna("")
+    # pandas orders each level of the index by itself, which would shuffle the steps of a search.
+    return wide.loc[[row for row in table.set_index(index).index.unique() if row in wide.index]]
 
 
 def tidy_display() -> None:
