@@ -42,6 +42,7 @@ PARTS = {
     "encoders": "encoders:measure",
     "pair-systems": "pair_systems:measure",
     "run": "default_run:measure",
+    "stages": "stage_times:measure",
 }
 
 

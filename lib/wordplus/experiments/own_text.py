@@ -61,7 +61,7 @@ def overall(cells: pd.DataFrame) -> str:
     rated = cells[~is_part].query("second == 'target' and benchmark != 'stability'").dropna(subset="difference")
     if rated.empty:
         return (
-            "We cannot say whether adding word2vec's two matrices helps on your text, because no benchmark could be "
+            "We cannot say whether adding word2vec's two matrices helps on your text, because no benchmark was "
             "scored. Give one with -p benchmarks=similarity:FILE."
         )
     statuses = set(rated["status"])

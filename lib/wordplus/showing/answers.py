@@ -31,11 +31,12 @@ def on_summing() -> str:
 
 def on_context() -> str:
     leads = context_study.paired("pair").query("second == 'baseline'")
-    cells = leads["language"].map(_LANGUAGES) + leads["subtask"].map({"subtask 1": " changes", "subtask 2": " ratings"})
+    tasks = {"subtask 1": "the changes in ", "subtask 2": "the ratings in "}
+    cells = leads["subtask"].map(tasks) + leads["language"].map(_LANGUAGES)
     clear_losses = list(cells[leads["high"] < 0])
     return (
         "People rated how similar two words are in a passage, and we tried to predict their ratings, and how those "
-        f"change in another passage, in {leads['language'].nunique()} languages. Our combination of models is clearly "
-        f"ahead of a single standard model in {(leads['low'] > 0).sum()} of those {len(leads)} tests, and clearly "
-        f"behind in {len(clear_losses)}" + (f" ({_listed(clear_losses)})." if clear_losses else ".")
+        f"change in another passage, in {leads['language'].nunique()} languages. Our combination of models, called "
+        f"'pair', is clearly ahead of a single standard model in {(leads['low'] > 0).sum()} of those {len(leads)} "
+        f"tests, and clearly behind in {len(clear_losses)}" + (f": {_listed(clear_losses)}." if clear_losses else ".")
     )

@@ -46,6 +46,7 @@ def evidence(claim: str | int) -> pd.DataFrame:
     judged, cells = verdicts.judge_claims(published("contrasts"))
     require_choice("claim", str(claim), judged["claim"])
     own = verdicts.in_favour(cells[cells["claim"] == str(claim)]).dropna(axis=1, how="all")
+    own = own.assign(corpus=own["corpus"].replace(CORPORA)) if "corpus" in own else own
     settings = ["corpus", "against", "window", "min_count"]
     return own.filter([*settings, "benchmark", "contrast", "difference", "low", "high", "n", "total", "status"])
 
