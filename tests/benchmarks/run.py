@@ -41,6 +41,7 @@ PARTS = {
     "scoring": "scoring:measure",
     "encoders": "encoders:measure",
     "pair-systems": "pair_systems:measure",
+    "widgets": "widgets:measure",
     "run": "default_run:measure",
     "stages": "stage_times:measure",
 }
