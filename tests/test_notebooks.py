@@ -1,5 +1,6 @@
 """What nbval does not check: that outputs exist, that solutions run, and that the widgets answer."""
 
+import ast
 import os
 import re
 import shutil
@@ -30,15 +31,30 @@ def test_it_was_executed_in_order_and_holds_no_traces(path):
     )
 
 
+def solutions_of(notebook):
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    solutions = re.findall(r"<summary>Solution</summary>\s+```python\n(.*?)```(.*?)</details>", prose, re.DOTALL)
+    assert len(solutions) == prose.count("<summary>")
+    return solutions
+
+
+@EACH
+def test_every_solution_prints_its_answer_and_says_what_it_means(path):
+    solutions = solutions_of(nbformat.read(path, 4))
+    assert len(solutions) >= (0 if path.name.startswith("00") else 2)
+    for code, meaning in solutions:
+        assert "print" in {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+        assert meaning.strip()
+
+
+@pytest.mark.slow  # it executes every notebook, as nbval does
 def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path, needs, monkeypatch):
     needs("wordnet")  # for notebook 17
     shutil.copytree(paths.raw("nltk_data"), tmp_path / "home/raw/nltk_data")
     monkeypatch.setenv("WORDPLUS_HOME", str(tmp_path / "home"))
     for path in NOTEBOOKS:
         notebook = nbformat.read(path, 4)
-        prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-        solutions = re.findall(r"<summary>Solution</summary>\s+```python\n(.*?)```", prose, re.DOTALL)
-        assert len(solutions) == prose.count("<summary>") >= (0 if path.name.startswith("00") else 2)
+        solutions = [code for code, _ in solutions_of(notebook)]
         notebook.cells = [cell for cell in notebook.cells if "full-scale" not in cell.metadata.get("tags", [])]
         notebook.cells += map(nbformat.v4.new_code_cell, solutions)
         nbformat.write(notebook, tmp_path / path.name)

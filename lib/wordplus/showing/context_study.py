@@ -19,7 +19,7 @@ def overview() -> pd.DataFrame:
 
 def baseline() -> pd.DataFrame:
     rebuilt = published("paper", "ensembles").query("system == 'baseline'")
-    return rebuilt.set_index(["language", "subtask"])[["published", "score", "low", "high", "n"]]
+    return rebuilt.set_index(["language", "subtask"])[["published", "score", "low", "high", "n"]].astype({"n": int})
 
 
 def english_layers() -> pd.DataFrame:
