@@ -81,6 +81,7 @@ def test_a_grid_has_one_table_with_its_best_marked(finished, page):
     page.goto((finished[0] / "report.html").as_uri())
     rows = [row.split("\t")[1:3] for row in page.locator(".table tr").all_inner_texts()]
     assert rows == [["setting", WORD], *([f"x={x}", f"0.{x}00{' ★' * (x == 3)} [0.000, 1.000]"] for x in (1, 2, 3))]
+    assert f"the highest score is 0.300, for {WORD} with x=3." in page.locator("body").inner_text()
     assert "flatters itself" in page.content() and "wordplus run" in page.locator("p").first.inner_text()
 
 
@@ -97,7 +98,12 @@ def test_the_report_fits_a_phone_and_prints_whole(finished, page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto((finished[0] / "report.html").as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.evaluate("[...document.images].every(image => image.width > 0.6 * image.naturalWidth)")
+    # At 60 pixels to the inch, a label is 8 pixels high. Stacked figures have 130 dots to the inch, and others 100.
+    for where, dots in [("figure img", 130), ("article img", 100)]:
+        scales = page.locator(where).evaluate_all("all => all.map(image => image.width / image.naturalWidth)")
+        assert min(scales) * dots > 60
+    edges = page.evaluate("[...document.querySelectorAll('figure img')].map(one => one.getBoundingClientRect().right)")
+    assert len(edges) == 4 and max(edges) <= 375
     page.set_viewport_size({"width": 700, "height": 1000})
     page.emulate_media(media="print")
     assert page.locator("article table").last.is_visible()

@@ -21,28 +21,41 @@ body { font: 16px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 1.5rem au
   overflow-wrap: anywhere } h1 { font-size: 1.6rem; margin: 0 } h2 { margin: 1.2rem 0 .4rem } p { margin: .6rem 0 }
 h4 { font-size: 1.3rem } h5, h6 { font-size: 1.05rem; margin: 1.2rem 0 .4rem } .prompt { display: none }
 figure { margin: 1rem 0 } figure, .output_subarea, .table, .rendered_html { overflow-x: auto } img { max-width: 100% }
-figure img, .output_png img { min-width: 44rem } math[display=block] { margin: 1rem 0 }
+figure > img, .output_png img { min-width: 44rem } math[display=block] { margin: 1rem 0 }
 pre { font-size: 13px; white-space: pre-wrap; margin: .4rem 0 } summary { cursor: pointer }
 .input_area { background: #f6f7f8; padding: .1rem .7rem; margin: .6rem 0; border-radius: 4px }
 table { border-collapse: collapse; font-size: 13px; margin: .5rem 0; border: 0; overflow-wrap: normal }
 td, th { padding: .2rem .6rem; border: 0; border-bottom: 1px solid #ddd; text-align: left }
 .failed { color: #b00020 } article { border-top: 1px solid #ccc } nav a { margin-right: 1rem; display: inline-block }
 .published, .source { border-left: 4px solid #0173b2; padding-left: .8rem } .source { font-style: italic }
-@media print { body { max-width: none; margin: 0 } figure img, .output_png img { min-width: 0 } nav { display: none }
+@media print { body { max-width: none; margin: 0 } figure > img, .output_png img { min-width: 0 } nav { display: none }
   figure, .output_subarea, .table, .rendered_html { overflow: visible } figure, tr { break-inside: avoid }
   table { font-size: 9px; overflow-wrap: anywhere } td, th { padding: .1rem .2rem }
   article details::details-content { content-visibility: visible } }
 """
 _INPUTS = ("corpus", "model", "usages", "pairs")
 _PUBLISHED_FIGURE = "study-"
+_THIS_RUN = (
+    "<p><em>This run computed these numbers itself. The default data is small, so they need not agree with the full "
+    "study. Brackets hold a 95% interval, and n counts the items that were scored.</em></p>"
+)
 
 
 def _list(items: Iterable[str]) -> str:
     return "<ul>" + "".join(f"<li>{item}</li>" for item in items) + "</ul>"
 
 
-def _image(png: bytes, title: str) -> str:
-    return f'<figure><img alt="{escape(title)}" src="data:image/png;base64,{base64.b64encode(png).decode()}"></figure>'
+def _embedded(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+
+
+def _image(png: bytes, for_phone: bytes | None, title: str) -> str:
+    html = f'<img alt="{escape(title)}" src="{_embedded(png)}">'
+    if for_phone:
+        html = (
+            f'<picture><source media="screen and (max-width: 36rem)" srcset="{_embedded(for_phone)}">{html}</picture>'
+        )
+    return f"<figure>{html}</figure>"
 
 
 def _link(path: str, text: str = "") -> str:
@@ -56,6 +69,10 @@ def _as_published(html: str) -> str:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _in_a_sentence(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 class _Job:
@@ -76,9 +93,13 @@ class _Job:
     def sentences(self, kind: str, published: bool = False) -> list[str]:
         return [escape(text) for text in self.notes(kind) if (text in self._published_text) == published]
 
+    def _figure(self, name: str, title: str) -> str:
+        wide, narrow = (self.folder / kind / f"{name}.png" for kind in ("figures", "phone"))
+        return _image(wide.read_bytes(), narrow.read_bytes() if narrow.exists() else None, title)
+
     def figures(self, published: bool = False) -> list[str]:
         return [
-            _image((self.folder / "figures" / f"{name}.png").read_bytes(), title)
+            self._figure(name, title)
             for name, title in self.notes("figures").items()
             if name.startswith(_PUBLISHED_FIGURE) == published
         ]
@@ -112,7 +133,7 @@ def _what_was_run(manifest: dict[str, Any], done: Sequence[_Job]) -> str:
     commands = dict.fromkeys(entry["command"] for entry in entries if entry.get("command"))
     text = f"This run finished {len(done):,} of {_counted(len(manifest['jobs']), 'job')}"
     text += f" on {' to '.join(dict.fromkeys([dates[0], dates[-1]]))}" if dates else ""
-    text += f", using {', '.join(shown)}." if shown else "."
+    text += f", using {_in_a_sentence(shown)}." if shown else "."
     text += " Each job is one run of a notebook."
     text += "".join(f" Command: <code>{escape(command)}</code>" for command in list(commands)[-1:])
     return f"<p>{text}</p>"
@@ -138,8 +159,9 @@ def _grids(out: Path, done: Sequence[_Job]) -> str:
     for stage, entries in stages.items():
         if len(entries) > 1 and (grid := report_grids.compare(out, entries)):
             title = f"Scores across the {len(entries):,} settings of {stage}, with 95% intervals"
-            html += f'<h3>{escape(title)}</h3><div class="table">{grid.table}</div><p>{report_grids.WARNING}</p>'
-            html += _image(grid.figure, title)
+            html += f"<h3>{escape(title)}</h3><p>{escape(grid.summary)}</p>"
+            html += f'<div class="table">{grid.table}</div><p>{report_grids.WARNING}</p>'
+            html += _image(grid.figure, grid.figure_for_phone, title)
     return html
 
 
@@ -180,11 +202,12 @@ def render(out: Path, manifest: dict[str, Any]) -> str:
     done, left_out = [job for job in jobs if job.entry["status"] == "done"], _left_out(entries)
     failed = [escape(f"{job['title']}: {describe_failure(job)}") for job in entries if job["status"] == "failed"]
     grids, published = _grids(out, done), "".join(job.evidence(published=True) for job in done)
+    found = "".join(job.evidence() for job in done)
     described = escape(json.dumps(manifest, indent=1, ensure_ascii=False))
     sections = {
         "Failed": failed and f'<div class="failed">{_list(failed)}</div>',
         "The answer": _answer(done, bool(grids)) + grids,
-        "What this run found": "".join(job.evidence() for job in done),
+        "What this run found": found and _THIS_RUN * bool(published) + found,
         "The published study": published and _as_published(published),
         "Not run": _list(left_out) if left_out else "<p>Nothing was left out.</p>",
         "Files": _files(out, done)

@@ -14,6 +14,7 @@ from wordplus.storage import tables
 
 _MOST_SERIES = 3
 _MOST_ROWS = 200
+_MOST_SENTENCES = 5
 _OWN_ITEMS = ("language", "pairs", "usages")  # settings that change what is scored, and so have no best
 WARNING = (
     "A star marks the highest score in its column, for that test. It was picked on the same items that score it, so it "
@@ -22,8 +23,10 @@ WARNING = (
 
 
 class Grid(NamedTuple):
+    summary: str
     table: str  # HTML
     figure: bytes  # PNG
+    figure_for_phone: bytes
 
 
 def _scores(out: Path, jobs: Sequence[Entry]) -> pd.DataFrame:
@@ -52,6 +55,15 @@ def _scores(out: Path, jobs: Sequence[Entry]) -> pd.DataFrame:
     return scores[scores["series"].isin(shown) & ~is_part]
 
 
+def _summary(scores: pd.DataFrame) -> str:
+    contested = scores[scores.groupby("test")["setting"].transform("nunique") > 1]
+    highest = contested.loc[contested.groupby("test", sort=False)["score"].idxmax()].head(_MOST_SENTENCES)
+    return " ".join(
+        f"On {row['test']}, the highest score is {row['score']:.3f}, for {row['series']} with {row['setting']}."
+        for row in highest.to_dict("records")
+    )
+
+
 def _table(scores: pd.DataFrame) -> str:
     by_column = scores.groupby(["test", "series"])["score"]
     is_best = (scores["score"] == by_column.transform("max")) & (by_column.transform("size") > 1)
@@ -65,16 +77,16 @@ def _table(scores: pd.DataFrame) -> str:
     wide = names.pivot_table("cell", ["test", "setting"], "series", "first", sort=False).rename_axis(columns=None)
     in_order = pd.concat(rows for _, rows in wide.groupby("test", sort=False))
     with pd.option_context("display.max_colwidth", None):
-        return str(in_order.reset_index().to_html(escape=False, index=False, na_rep="", border=0))
+        return str(in_order.reset_index().to_html(escape=False, index=False, na_rep="", border=0, justify="left"))
 
 
-def _figure(scores: pd.DataFrame) -> bytes:
-    from wordplus.showing import plots
+def _figures(scores: pd.DataFrame) -> tuple[bytes, bytes]:
+    from wordplus.showing import phone, plots
 
     figure, drawn = plots.dots(scores, "setting", "score", "series", "test")[0].figure, io.BytesIO()
     figure.savefig(drawn, format="png", dpi=plots.DPI, metadata={"Software": None})
     plots.plt.close(figure)
-    return drawn.getvalue()
+    return drawn.getvalue(), phone.png(figure)
 
 
 def compare(out: Path, jobs: Sequence[Entry]) -> Grid | None:
@@ -83,8 +95,8 @@ def compare(out: Path, jobs: Sequence[Entry]) -> Grid | None:
     if scores.empty or scores["setting"].nunique() < 2:
         return None
     if len(scores) <= _MOST_ROWS:
-        return Grid(_table(scores), _figure(scores))
+        return Grid(_summary(scores), _table(scores), *_figures(scores))
     each = max(1, _MOST_ROWS // scores.groupby(["test", "series"]).ngroups)
     highest = scores[scores.groupby(["test", "series"])["score"].rank("first", ascending=False) <= each]
     note = f"<p>Only the {each} highest scores of each column and test are shown.</p>"
-    return Grid(note + _table(highest), _figure(highest))
+    return Grid(_summary(scores), note + _table(highest), *_figures(highest))

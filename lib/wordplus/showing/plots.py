@@ -10,7 +10,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
-from wordplus.showing import word_maps
+from wordplus.showing import phone, word_maps
 from wordplus.static.space import Space, unit
 from wordplus.storage import provenance
 
@@ -29,6 +29,7 @@ _VIEWS = (
 COLOURS = dict(zip(_VIEWS, (_PALETTE[i] for i in (0, 1, 2, 4, 9, 5, 8, 6, 3)), strict=True))
 _OTHER_COLOURS = ("#222222", "#882255", "#999933", "#332288", "#888888", "#44aa99")
 DPI = 110
+_ROW_OF_PANELS = "panels"  # marks the figures that can be stacked for a phone, unlike a map or a user's own
 _MARKERS = "os^Dv<>Ph"
 
 # Without parse_math, a word such as $x^$ is drawn as it is written.
@@ -36,7 +37,7 @@ sns.set_theme(style="whitegrid", font_scale=0.85, rc={"text.parse_math": False, 
 
 
 def show(name: str, title: str) -> None:
-    """Title and draw the current figure. A batch run also keeps it as a file."""
+    """Title and draw the current figure. A batch run also keeps it as a file, and as a narrow one for the report."""
     figure = plt.gcf()
     figure.suptitle(textwrap.fill(title, int(10.5 * figure.get_figwidth())), fontweight="bold", fontsize=11)
     if folder := provenance.job_folder():
@@ -44,6 +45,9 @@ def show(name: str, title: str) -> None:
         figure.savefig(folder / "figures" / f"{name}.png", dpi=DPI, metadata={"Software": None})
         provenance.note("figures", name, title)
     plt.show()
+    if folder and figure.get_gid() == _ROW_OF_PANELS:
+        (folder / "phone").mkdir(exist_ok=True)
+        (folder / "phone" / f"{name}.png").write_bytes(phone.png(figure))
 
 
 def _parts(table: pd.DataFrame, column: str | None) -> list[tuple[Any, pd.DataFrame]]:
@@ -78,7 +82,7 @@ def dots(
     value, names = "difference" if "difference" in table else "score", list(dict.fromkeys(table[y]))
     parts, hues = _parts(table, panels), len(_parts(table, hue))
     size = max(7, 2 + 2.3 * len(parts)), 1.8 + len(names) * (0.16 + 0.1 * hues)
-    figure, axes = plt.subplots(1, len(parts), sharey=True, squeeze=False, figsize=size)
+    figure, axes = plt.subplots(1, len(parts), sharey=True, squeeze=False, figsize=size, gid=_ROW_OF_PANELS)
     for one, (title, panel) in zip(axes[0], parts, strict=True):
         one.axvline(reference, color="0.3", linewidth=1, linestyle="--")
         for i, style, rows in _series(table, panel, hue):
@@ -99,7 +103,8 @@ def curves(
     """Scores or differences along `x`, with their intervals as bands."""
     value = "difference" if "difference" in table else "score"
     parts = _parts(table.dropna(subset=value), panels)
-    figure, axes = plt.subplots(1, len(parts), squeeze=False, figsize=(max(7, 2.8 * len(parts)), 3.6))
+    size = max(7, 2.8 * len(parts)), 3.6
+    figure, axes = plt.subplots(1, len(parts), squeeze=False, figsize=size, gid=_ROW_OF_PANELS)
     for one, (title, panel) in zip(axes[0], parts, strict=True):
         if reference is not None:
             one.axhline(reference, color="0.3", linewidth=1, linestyle="--")
@@ -119,7 +124,7 @@ def curves(
 
 
 def histogram(values: Sequence[float], label: str, reference: float, reference_label: str) -> Any:
-    axes = plt.subplots(figsize=(7, 3))[1]
+    axes = plt.subplots(figsize=(7, 3), gid=_ROW_OF_PANELS)[1]
     axes.hist(values, bins=30, color="0.65")
     axes.axvline(reference, color="0.1", linewidth=1.2, linestyle="--", label=reference_label)
     axes.set(xlabel=label, ylabel="how many")

@@ -50,7 +50,9 @@ def draw(points: Points, words: Sequence[str], axes: Any = None) -> Any:
     for word, point, pixel in zip(words, points, pixels, strict=True):
         label = axes.text(0, 0, word, ha="center", va="center")
         taken.append(box := _free_place(pixel, label.get_window_extent().size, taken, axes.bbox))
-        middle, nearest = axes.transData.inverted().transform([box.get_points().mean(axis=0), pixel.clip(box.min, box.max)])
+        middle, nearest = axes.transData.inverted().transform(
+            [box.get_points().mean(axis=0), pixel.clip(box.min, box.max)]
+        )
         label.set_position(middle)
         axes.plot(*np.transpose([point, nearest]), color="0.6", linewidth=0.6)
     return axes
