@@ -26,6 +26,7 @@ pre { font-size: 13px; white-space: pre-wrap; margin: .4rem 0 } summary { cursor
 .input_area { background: #f6f7f8; padding: .1rem .7rem; margin: .6rem 0; border-radius: 4px }
 table { border-collapse: collapse; font-size: 13px; margin: .5rem 0; border: 0; overflow-wrap: normal }
 td, th { padding: .2rem .6rem; border: 0; border-bottom: 1px solid #ddd; text-align: left }
+body .dataframe thead th { text-align: left }
 .failed { color: #b00020 } article { border-top: 1px solid #ccc } nav a { margin-right: 1rem; display: inline-block }
 .published, .source { border-left: 4px solid #0173b2; padding-left: .8rem } .source { font-style: italic }
 @media print { body { max-width: none; margin: 0 } figure > img, .output_png img { min-width: 0 } nav { display: none }
