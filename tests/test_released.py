@@ -14,6 +14,7 @@ import pytest
 from helpers import wordplus
 
 import wordplus as wp
+from wordplus.notebook import published
 from wordplus.running import parameters, plans, publishing, runs
 from wordplus.storage import files, paths, tables
 
@@ -60,6 +61,10 @@ def test_its_run_folder_opens_publishes_and_runs_on(tmp_path):
     assert (out / "tables/scores.csv").read_bytes() == (STORED / "run/tables/scores.csv").read_bytes()
     assert (out / "tables/mine.csv").exists() and not (out / "kept").exists()
     assert {path: path.read_bytes() for path in old_jobs} == old_jobs
+
+
+def test_the_speed_table_has_the_two_rows_that_its_notebook_06_unpacks():
+    assert published("recommended", "speed")["preset"].tolist() == ["gensim's defaults", "recommended"]
 
 
 @pytest.mark.slow

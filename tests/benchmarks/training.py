@@ -45,7 +45,8 @@ def recommended(trial):
         seconds = {"gensim's defaults": 5 * by_gensim(Word2Vec, path, window=5, epochs=1)[1]["training"]}
     for preset in ("recommended", "adaptive"):
         seconds[preset] = wp.train(corpus, preset=preset, workers=THREADS).recipe["seconds"]
-    return pd.DataFrame(seconds.items(), columns=["preset", "training"])
+    table = pd.DataFrame(seconds.items(), columns=["preset", "training"])
+    return {"recommended": table[:2], "adaptive": table[2:]}  # released notebooks unpack the first table's two rows
 
 
 def by_threads(trial):

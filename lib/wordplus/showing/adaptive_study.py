@@ -47,5 +47,7 @@ def scores() -> pd.DataFrame:
 
 
 def share_of_time() -> float:
-    seconds = published("recommended", "speed").set_index("preset")["training"]
+    seconds = pd.concat(published(name, "speed") for name in ("recommended", "adaptive")).set_index("preset")[
+        "training"
+    ]
     return float(seconds["adaptive"] / seconds["gensim's defaults"])
