@@ -56,7 +56,11 @@ def one_name_for_each_function():
     return list({function: name for name, function in METRICS.items()}.values())
 
 
-@pytest.mark.parametrize("metric", one_name_for_each_function())
+def slow_if_by_set(metric):
+    return pytest.param(metric, marks=[pytest.mark.slow] if metric == "Pearson by set" else [])
+
+
+@pytest.mark.parametrize("metric", list(map(slow_if_by_set, one_name_for_each_function())))
 @pytest.mark.parametrize(("pairs", "trials"), [(60, 600), pytest.param(24, 2000, marks=pytest.mark.slow)])
 def test_each_metrics_intervals_cover_the_truth(metric, pairs, trials, monkeypatch):
     monkeypatch.setattr(uncertainty, "RESAMPLES", 300)

@@ -21,7 +21,7 @@ def scores(system, language):
     return [result.score for result in wp.score_pairs(system.predict(pairs), pairs).values()]
 
 
-@pytest.mark.parametrize("language", [*(pytest.param(one, marks=pytest.mark.slow) for one in ("en", "hr")), "sl", "fi"])
+@pytest.mark.parametrize("language", [*(pytest.param(one, marks=pytest.mark.slow) for one in ("en", "hr", "sl")), "fi"])
 def test_the_baseline_gives_the_published_figures(needs, language):
     needs("cosimlex")
     assert scores(wp.system("baseline", language), language) == pytest.approx(AS_PUBLISHED[language], abs=0.001)
