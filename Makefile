@@ -29,7 +29,11 @@ lint: $(READY)
 
 test: lint
 	$(BIN)/python -m pytest -m "not slow"
-	WORDPLUS_QUIET=1 $(BIN)/python -m pytest --nbval --nbval-current-env notebooks
+	$(MAKE) -j$(JOBS) nbval-0 nbval-1
+
+# The notebooks whose number starts with that digit. The two halves run side by side, on one thread each.
+nbval-%: $(READY)
+	OMP_NUM_THREADS=1 WORDPLUS_QUIET=1 $(BIN)/python -m pytest -q --nbval --nbval-current-env notebooks/$**.ipynb
 
 test-all: test test-slow test-flair test-lowest test-lock
 
