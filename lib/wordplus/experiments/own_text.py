@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wordplus.scoring.scoreboard import is_part
 from wordplus.scoring.verdicts import CONTRADICTS, SUPPORTS, UNCLEAR
 from wordplus.static.model import Model
 from wordplus.static.space import unit
@@ -56,9 +57,8 @@ def in_words(cells: pd.DataFrame) -> list[str]:
 
 def overall(cells: pd.DataFrame) -> str:
     """One conclusion, from the sum against the target vectors on the user's own benchmarks."""
-    names = set(cells["benchmark"])
-    is_part = cells["benchmark"].map(lambda name: name.rpartition(" ")[0] in names).astype(bool)
-    rated = cells[~is_part].query("second == 'target' and benchmark != 'stability'").dropna(subset="difference")
+    whole = cells[~is_part(cells["benchmark"])]
+    rated = whole.query("second == 'target' and benchmark != 'stability'").dropna(subset="difference")
     if rated.empty:
         return (
             "We cannot say whether adding word2vec's two matrices helps on your text, because no benchmark was "

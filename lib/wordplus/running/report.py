@@ -14,6 +14,7 @@ from pygments.formatters import HtmlFormatter
 
 from wordplus.running import manifests, report_grids, report_notebooks
 from wordplus.running.manifests import Entry, describe_failure
+from wordplus.showing.wording import listed
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -70,10 +71,6 @@ def _as_published(html: str) -> str:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _in_a_sentence(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 class _Job:
@@ -134,7 +131,7 @@ def _what_was_run(manifest: dict[str, Any], done: Sequence[_Job]) -> str:
     commands = dict.fromkeys(entry["command"] for entry in entries if entry.get("command"))
     text = f"This run finished {len(done):,} of {_counted(len(manifest['jobs']), 'job')}"
     text += f" on {' to '.join(dict.fromkeys([dates[0], dates[-1]]))}" if dates else ""
-    text += f", using {_in_a_sentence(shown)}." if shown else "."
+    text += f", using {listed(shown)}." if shown else "."
     text += " Each job is one run of a notebook."
     text += "".join(f" Command: <code>{escape(command)}</code>" for command in list(commands)[-1:])
     return f"<p>{text}</p>"

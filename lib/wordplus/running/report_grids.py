@@ -10,6 +10,7 @@ import pandas as pd
 
 from wordplus.running import manifests
 from wordplus.running.manifests import Entry
+from wordplus.scoring.scoreboard import is_part
 from wordplus.storage import tables
 
 _MOST_SERIES = 3
@@ -50,9 +51,7 @@ def _scores(out: Path, jobs: Sequence[Entry]) -> pd.DataFrame:
     scores = pd.concat(parts, ignore_index=True).drop_duplicates(["setting", "test", "series"])
     names = list(scores["series"].unique())
     shown = ["target", "sum"] if {"target", "sum"} <= set(names) else names[:_MOST_SERIES]
-    tests = set(scores["test"])
-    is_part = scores["test"].map(lambda test: test.rpartition(" ")[0] in tests)  # such as "google semantic"
-    return scores[scores["series"].isin(shown) & ~is_part]
+    return scores[scores["series"].isin(shown) & ~is_part(scores["test"])]
 
 
 def _summary(scores: pd.DataFrame) -> str:

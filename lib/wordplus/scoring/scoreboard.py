@@ -132,3 +132,9 @@ class Scoreboard:
 
     def tables(self, pairs: Iterable[tuple[str, str]]) -> Tables:
         return Tables(self.scores(), self.contrasts(pairs))
+
+
+def is_part(benchmarks: pd.Series) -> pd.Series:
+    """True for a name such as "google semantic", if its whole benchmark is there too."""
+    names = set(benchmarks)
+    return benchmarks.map(lambda name: name.rpartition(" ")[0] in names).astype(bool)

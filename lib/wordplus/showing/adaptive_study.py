@@ -47,7 +47,6 @@ def scores() -> pd.DataFrame:
 
 
 def share_of_time() -> float:
-    seconds = pd.concat(published(name, "speed") for name in ("recommended", "adaptive")).set_index("preset")[
-        "training"
-    ]
+    timed = pd.concat(published(name, "speed") for name in ("recommended", "adaptive"))
+    seconds = timed.set_index("preset")["training"]
     return float(seconds["adaptive"] / seconds["gensim's defaults"])

@@ -3,12 +3,9 @@
 import pandas as pd
 
 from wordplus.showing import context_study, static_study
+from wordplus.showing.wording import listed
 
 _LANGUAGES = {"en": "English", "hr": "Croatian", "sl": "Slovenian", "fi": "Finnish"}
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "none"
 
 
 def _span(rows: pd.DataFrame) -> str:
@@ -25,7 +22,7 @@ def on_summing() -> str:
     return (
         "Word2vec learns two vectors for each word, and normally keeps one. We added the two together, on "
         f"{table['text'].nunique()} large collections of text. On every one, that raises the scores for "
-        f"{_listed(gains)}, and lowers those for {_listed(losses)}. A point is 0.01, and a perfect score is 1."
+        f"{listed(gains)}, and lowers those for {listed(losses)}. A point is 0.01, and a perfect score is 1."
     )
 
 
@@ -38,5 +35,5 @@ def on_context() -> str:
         "People rated how similar two words are in a passage, and we tried to predict their ratings, and how those "
         f"change in another passage, in {leads['language'].nunique()} languages. Our combination of models, called "
         f"'pair', is clearly ahead of a single standard model in {(leads['low'] > 0).sum()} of those {len(leads)} "
-        f"tests, and clearly behind in {len(clear_losses)}" + (f": {_listed(clear_losses)}." if clear_losses else ".")
+        f"tests, and clearly behind in {len(clear_losses)}" + (f": {listed(clear_losses)}." if clear_losses else ".")
     )
