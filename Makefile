@@ -13,7 +13,7 @@ CONDA_PROGRAM = $(if $(and $(CONDA),$(wildcard $(CONDA)/.)),$(wildcard $(CONDA)/
 suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo $(1))
 PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
 
-.PHONY: run test test-all test-slow test-flair test-lowest test-lock lint lab install
+.PHONY: run test test-library test-all test-slow test-flair test-lowest test-lock lint lab install
 .PHONY: study study-static study-context best usage pair mini narrow refresh bench
 
 run: $(READY)
@@ -27,11 +27,14 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The parts run side by side, so a thread with nothing to do must sleep rather than spin.
 test: lint
-	$(BIN)/python -m pytest -m "not slow"
-	$(MAKE) -j$(JOBS) nbval-0 nbval-1
+	OMP_WAIT_POLICY=passive $(MAKE) -j$(JOBS) test-library nbval-0 nbval-1
 
-# The notebooks whose number starts with that digit. The two halves run side by side, on one thread each.
+test-library: $(READY)
+	$(BIN)/python -m pytest -m "not slow"
+
+# The notebooks whose number starts with that digit, on one thread.
 nbval-%: $(READY)
 	OMP_NUM_THREADS=1 WORDPLUS_QUIET=1 $(BIN)/python -m pytest -q --nbval --nbval-current-env notebooks/$**.ipynb
 
