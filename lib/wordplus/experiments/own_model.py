@@ -194,7 +194,8 @@ def in_words(contrasts: pd.DataFrame) -> list[str]:
         verdict = "beats" if row.low > 0 else "loses to" if row.high < 0 else "cannot be told apart from"
         interval = row.caveat or f"95% interval {row.low:+.3f} to {row.high:+.3f}"
         sentences.append(
-            f"With layers chosen on held-out rows, {row.first} {verdict} the system {row.second!r} on {row.subtask}: "
+            "With layers chosen on some rows and scored on others, "
+            f"{row.first} {verdict} the system {row.second!r} on {row.subtask}: "
             f"{row.difference:+.3f} ({interval}; n = {row.n:,} of {row.total:,})."
         )
     return sentences
