@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import signal
@@ -6,11 +7,14 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+import pandas as pd
 import psutil
 import pytest
 from helpers import WORDPLUS, notebook, wait_for, wordplus
 from nbformat import v4
+from PIL import Image
 
+from wordplus.running import report_grids
 from wordplus.storage import machine, tables
 
 WORD = "<script>document.title='ran'</script> $x^$"
@@ -83,6 +87,14 @@ def test_a_grid_has_one_table_with_its_best_marked(finished, page):
     assert rows == [["setting", WORD], *([f"x={x}", f"0.{x}00{' ★' * (x == 3)} [0.000, 1.000]"] for x in (1, 2, 3))]
     assert f"the highest score is 0.300, for {WORD} with x=3." in page.locator("body").inner_text()
     assert "flatters itself" in page.content() and "wordplus run" in page.locator("p").first.inner_text()
+
+
+@pytest.mark.filterwarnings("error:constrained_layout not applied")
+def test_long_settings_leave_room_for_the_panels_of_a_grid():
+    settings = [f"corpus={'my novels/' * 14}{name}.txt" for name in "ab"]
+    scores = pd.DataFrame({"setting": settings, "test": "men", "series": "sum", "score": 0.5, "low": 0.4, "high": 0.6})
+    _, for_phone = report_grids._figures(scores)
+    assert Image.open(io.BytesIO(for_phone)).width < 700
 
 
 def test_every_link_in_the_report_leads_somewhere(finished, page):

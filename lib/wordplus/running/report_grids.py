@@ -1,6 +1,7 @@
 """The scores of a stage's jobs side by side, as one table and one figure."""
 
 import io
+import textwrap
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -16,6 +17,7 @@ from wordplus.storage import tables
 _MOST_SERIES = 3
 _MOST_ROWS = 200
 _MOST_SENTENCES = 5
+_LABEL_WIDTH = 28  # letters; a setting such as a corpus's path would otherwise leave no room for the panels
 _OWN_ITEMS = ("language", "pairs", "usages")  # settings that change what is scored, and so have no best
 WARNING = (
     "A star marks the highest score in its column, for that test. It was picked on the same items that score it, so it "
@@ -82,7 +84,8 @@ def _table(scores: pd.DataFrame) -> str:
 def _figures(scores: pd.DataFrame) -> tuple[bytes, bytes]:
     from wordplus.showing import phone, plots
 
-    figure, drawn = plots.dots(scores, "setting", "score", "series", "test")[0].figure, io.BytesIO()
+    wrapped = scores.assign(setting=[textwrap.fill(setting, _LABEL_WIDTH) for setting in scores["setting"]])
+    figure, drawn = plots.dots(wrapped, "setting", "score", "series", "test")[0].figure, io.BytesIO()
     figure.savefig(drawn, format="png", dpi=plots.DPI, metadata={"Software": None})
     plots.plt.close(figure)
     return drawn.getvalue(), phone.png(figure)

@@ -81,7 +81,8 @@ def dots(
     """Each row's score or difference, with its interval."""
     value, names = "difference" if "difference" in table else "score", list(dict.fromkeys(table[y]))
     parts, hues = _parts(table, panels), len(_parts(table, hue))
-    size = max(7, 2 + 2.3 * len(parts)), 1.8 + len(names) * (0.16 + 0.1 * hues)
+    lines = max((len(str(name).splitlines()) for name in names), default=1)
+    size = max(7, 2 + 2.3 * len(parts)), 1.8 + len(names) * max(0.16 + 0.1 * hues, 0.2 * lines)
     figure, axes = plt.subplots(1, len(parts), sharey=True, squeeze=False, figsize=size, gid=_ROW_OF_PANELS)
     for one, (title, panel) in zip(axes[0], parts, strict=True):
         one.axvline(reference, color="0.3", linewidth=1, linestyle="--")
