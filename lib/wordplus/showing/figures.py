@@ -111,7 +111,7 @@ FIGURES = {
         partial(curves, x=RANK, label=GAIN, hue="text", panels="benchmark", log=True),
     ),
     "adaptive": Figure(
-        "The adaptive preset loses to gensim's defaults on no task, from 0.1M to 17M tokens",
+        "The adaptive preset never clearly loses to gensim's defaults, from 0.1M to 17M tokens",
         adaptive_study.gains,
         partial(dots, y="task", label="gain over gensim's defaults", hue="text"),
     ),
