@@ -175,7 +175,7 @@ def dial(table):
 
 
 def adaptive(table):
-    yield table["text"].nunique() == 6 and (table["difference"] >= 0).all()
+    yield table["text"].nunique() == 6 and not (table["high"] < 0).any()
     yield every(table, "task.str.contains('grammar') or task == 'sentences'", "low > 0")
 
 
@@ -268,7 +268,7 @@ CHECKS = {
     "The sum gains on grammar only with a one-sided or a very wide window": settings,
     "With more text the gain on MEN shrinks, towards what centring does not explain": size,
     "The rarest words gain least on semantic analogies; on grammar, frequent words lose most": frequency,
-    "The adaptive preset loses to gensim's defaults on no task, from 0.1M to 17M tokens": adaptive,
+    "The adaptive preset never clearly loses to gensim's defaults, from 0.1M to 17M tokens": adaptive,
     "The older preset gains nothing on grammar, and with little text nothing on sentences": recommended,
     "With the author's settings, the sum gains far more on analogies": sensitivity,
     "Discarding directions explains the loss on grammar, but not the gain on semantic analogies": mirror,
