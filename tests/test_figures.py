@@ -176,6 +176,7 @@ def dial(table):
 
 def adaptive(table):
     yield table["text"].nunique() == 6 and not (table["high"] < 0).any()
+    yield every(table, "task != 'similar words'", "difference >= 0")
     yield every(table, "task.str.contains('grammar') or task == 'sentences'", "low > 0")
 
 
