@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import wordplus as wp
-from wordplus.static import corpus, token_ids, tokens
+from wordplus.text import corpus, token_ids, tokens
 
 TEXT = "Čaša je na stolu.\nPää, ja null!\n"
 TOKENS = [["čaša", "je", "na", "stolu"], ["pää", "ja", "null"]]

@@ -6,7 +6,7 @@ import torch
 from transformers import BertConfig, BertForMaskedLM, BertModel
 
 import wordplus as wp
-from wordplus.contextual import checkpoints, pieces, substitutes
+from wordplus.contextual import checkpoints, substitutes, word_pieces
 from wordplus.contextual.contexts import parse
 from wordplus.contextual.elmo import Elmo
 from wordplus.contextual.systems import contexts_of
@@ -40,7 +40,7 @@ def test_pieces_spell_the_targets_wherever_they_stand(tokenizer, seed):
     first, second = random.choice(list(spelled), 2)
     context = parse(f"{before} <strong>{first}</strong>, {between} (<strong>{second}</strong>){after}".lstrip())
     found = {}
-    for window in pieces.windows(tokenizer, [context], 512):
+    for window in word_pieces.windows(tokenizer, [context], 512):
         assert len(window.ids) <= 512
         assert tokenizer.convert_ids_to_tokens([window.ids[0], window.ids[-1]]) == ["[CLS]", "[SEP]"]
         for row, positions in window.targets.items():

@@ -1,7 +1,6 @@
 """Figures draw the numbers in their tables, and the conclusion in each title follows from that table."""
 
 import re
-from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 import pytest
 
 from wordplus.experiments.views import RANK
-from wordplus.showing import phone, plots, static_study
+from wordplus.showing import plots, static_study
 from wordplus.showing.figures import FIGURES
 from wordplus.showing.outputs import brief, effect
 from wordplus.storage import paths
@@ -311,18 +310,3 @@ def test_a_claims_evidence_is_found_by_number_or_refused():
     assert set(static_study.evidence(5)["contrast"]) == {"sum-pc − sum"}
     with pytest.raises(ValueError, match="Unknown claim"):
         static_study.evidence(99)
-
-
-@pytest.mark.parametrize("name", ["headline", "replication", "layers", "spectrum", "signals"])
-def test_on_a_phone_a_figures_panels_are_stacked_and_nothing_is_cut_off(name):
-    title, table, draw = FIGURES[name]
-    draw(table())
-    original = plt.gcf()
-    original.suptitle(title)
-    figure = phone.stacked(original)
-    figure.draw_without_rendering()
-    assert plt.gcf() is original and original.get_figwidth() >= 7 and len(original.legends) == len(figure.legends)
-    plt.close(original)
-    boxes, whole = [panel.get_position() for panel in figure.axes], figure.get_tightbbox()
-    assert all(upper.y0 > lower.y1 for upper, lower in pairwise(boxes)) and min(box.width for box in boxes) > 0.25
-    assert whole.x0 >= 0 and whole.x1 <= figure.get_figwidth() < 7

@@ -223,8 +223,8 @@ def test_a_list_of_own_files_cannot_reach_outside_its_folder(write):
         ("static/fast_trainer.py", "static/kernel.py", True),
         ("static/fast_trainer.py", "static/simd.py", True),
         ("static/fast_trainer.py", "static/space.py", False),
-        ("static/corpus.py", "static/tokens.py", True),
-        ("contextual/transformer.py", "contextual/pieces.py", True),
+        ("text/corpus.py", "text/tokens.py", True),
+        ("contextual/transformer.py", "contextual/word_pieces.py", True),
     ],
 )
 def test_a_cache_key_follows_the_source_that_fills_it(work, module, edited, changes):

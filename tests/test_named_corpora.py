@@ -5,8 +5,8 @@ import json
 import pytest
 
 import wordplus as wp
-from wordplus.static import token_ids
 from wordplus.storage import downloads
+from wordplus.text import token_ids
 
 
 @pytest.fixture

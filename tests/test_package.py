@@ -13,7 +13,7 @@ import nbformat
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["storage", "static", "contextual", "scoring", "experiments", "showing", "running"]
+LAYERS = ["storage", "text", "static", "contextual", "scoring", "experiments", "showing", "running"]
 
 
 def test_importing_wordplus_loads_nothing_heavy():

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wordplus as wp
-from wordplus.static import scanning, token_ids
+from wordplus.text import scanning, token_ids
 
 ALPHABET = [
     *"aabIZ9čÄİΣσ中ก้می½😀=<_-.,'’   \t\n\n\x1c\x85\u00a0\u2028\u3000",

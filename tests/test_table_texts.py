@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import wordplus as wp
-from wordplus.static import table_texts
 from wordplus.storage import table_cells
 from wordplus.storage.files import File
+from wordplus.text import table_texts
 
 
 def read(path, column="text", **options):

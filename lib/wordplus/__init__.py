@@ -15,8 +15,8 @@ _ensure_numba_cache()  # here, since it must run before any module that compiles
 
 _MODULE_OF = {
     "fetch": "storage.downloads",
-    "Corpus": "static.corpus",
-    "Tokenizer": "static.tokens",
+    "Corpus": "text.corpus",
+    "Tokenizer": "text.tokens",
     "train": "static.training",
     "train_cached": "static.training",
     "Model": "static.model",

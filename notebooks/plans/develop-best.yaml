@@ -1,6 +1,6 @@
 # Chooses the signals and weights of wp.system("best") without CoSimLex. `make best` copies them to data/best.
 - name: develop
-  notebook: 11_developing_best
+  notebook: 17_choosing_a_system
   parameters:
     sets: [scws, wic]
     size: 600

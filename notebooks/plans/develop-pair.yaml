@@ -1,6 +1,6 @@
 # Chooses wp.system("pair") and "small" without CoSimLex or SimLex. `make pair` copies the result to data/pair.json.
 - name: develop-pair
-  notebook: 17_level_and_change
+  notebook: 17_choosing_a_system
   parameters:
     sets: [scws, scws-same-word, wic-dev, mcl-wic-dev, am2ico-dev, mcl-wic-ru-dev]
     sources: [XLM-R large, MiniLM, MPNet, word2vec-PLUS, WordNet]

@@ -11,9 +11,10 @@ import pandas as pd
 
 import wordplus as wp
 from wordplus.scoring.results import contrast
-from wordplus.static import gensim_trainer, token_ids
+from wordplus.static import gensim_trainer
 from wordplus.static.settings import Settings
 from wordplus.storage import paths
+from wordplus.text import token_ids
 
 THREADS = 2
 SEEDS = (1, 2, 3)

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 import wordplus as wp
-from wordplus.static.token_ids import TokenIds
 from wordplus.storage import paths
+from wordplus.text.token_ids import TokenIds
 
 RELEASED = "9e0bf1f"
 REPOSITORY = Path(__file__).parents[2]
@@ -22,7 +22,7 @@ TIMED = """
 import json, sys, time
 from pathlib import Path
 import wordplus as wp
-from wordplus.static import token_ids
+from wordplus.text import token_ids
 
 assert Path(wp.__file__).is_relative_to(sys.argv[1])
 token_ids.encode(wp.Corpus.from_texts(["warm up " * 200_000]))

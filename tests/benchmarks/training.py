@@ -8,8 +8,8 @@ from comparing import SEEDS, THREADS, Runs, by_gensim, compile_kernel, held_out_
 from gensim.models import Word2Vec
 
 import wordplus as wp
-from wordplus.static import token_ids
 from wordplus.storage import files
+from wordplus.text import token_ids
 
 
 def from_raw_text(corpus, **settings):

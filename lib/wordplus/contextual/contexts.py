@@ -9,7 +9,7 @@ import pandas as pd
 import regex
 
 from wordplus.errors import InputError, require_choice
-from wordplus.static.tokens import WORD
+from wordplus.text.tokens import WORD
 
 MAX_CONTEXT_CHARACTERS = 100_000
 CLEANINGS = ("stop words", "punctuation", "digits", "case")

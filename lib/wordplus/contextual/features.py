@@ -13,10 +13,10 @@ import numpy as np
 from wordplus.contextual import wordnet
 from wordplus.contextual.contexts import Context, parse
 from wordplus.errors import require_choice
-from wordplus.static.corpus import Corpus
 from wordplus.static.pretrained import SpacyVectors, spacy_pipeline
 from wordplus.static.space import Matrix, unit
-from wordplus.static.tokens import Tokenizer
+from wordplus.text.corpus import Corpus
+from wordplus.text.tokens import Tokenizer
 
 FEATURES = (
     "tf-idf", "synonym", "antonym", "edit distance", "Euclidean", "Minkowski", "entity", "part of speech", "morphology",

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from wordplus.contextual import checkpoints, pieces
+from wordplus.contextual import checkpoints, word_pieces
 from wordplus.contextual.contexts import Context, alone, as_contexts
 from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.static.space import Matrix, as_words
-from wordplus.static.tokens import Tokenizer
 from wordplus.storage import cache, progress, source_code
+from wordplus.text.tokens import Tokenizer
 
 POOLINGS = ("mean", "first")
 _SOURCE = source_code.of_module(__file__, "torch", "transformers")
@@ -74,7 +74,7 @@ class Transformer:
     def lookup(self, words: Sequence[str]) -> Matrix:
         words = as_words(words)
         distinct = {word: row for row, word in enumerate(sorted(set(words)))}
-        spaced = pieces.needs_leading_space(checkpoints.tokenizer(self.model))
+        spaced = word_pieces.needs_leading_space(checkpoints.tokenizer(self.model))
         contexts = [Context(f" {word}", ((1, len(word) + 1),)) if spaced else alone(word) for word in distinct]
         return self.encode(contexts)[[distinct[word] for word in words]]
 
@@ -107,8 +107,10 @@ class Transformer:
     def network(self, with_head: bool = False) -> Any:
         return checkpoints.network(self.model, self.precision, self.device, self.allow_pickle, with_head)
 
-    def windows(self, contexts: Sequence[Context]) -> list[pieces.Window]:
-        return list(pieces.windows(checkpoints.tokenizer(self.model), contexts, self._longest())) if contexts else []
+    def windows(self, contexts: Sequence[Context]) -> list[word_pieces.Window]:
+        return (
+            list(word_pieces.windows(checkpoints.tokenizer(self.model), contexts, self._longest())) if contexts else []
+        )
 
     def _longest(self) -> int:
         positions = getattr(checkpoints.config(self.model), "max_position_embeddings", None) or -1
@@ -116,12 +118,12 @@ class Transformer:
         declared = checkpoints.tokenizer(self.model).model_max_length
         return int(declared if declared <= positions else positions - 2)  # RoBERTa's kin reserve two positions
 
-    def batches(self, inputs: list[pieces.Window]) -> Iterator[tuple[list[pieces.Window], dict[str, Any]]]:
+    def batches(self, inputs: list[word_pieces.Window]) -> Iterator[tuple[list[word_pieces.Window], dict[str, Any]]]:
         import torch
 
         filler = checkpoints.tokenizer(self.model).pad_token_id or 0
         with progress.bar(self.name, len(inputs), " contexts") as bar:
-            for length, batch in pieces.batches(inputs, self._longest(), may_pad=self._is_plain):
+            for length, batch in word_pieces.batches(inputs, self._longest(), may_pad=self._is_plain):
                 ids = torch.tensor([window.ids + [filler] * (length - len(window.ids)) for window in batch])
                 mask = torch.arange(length) < torch.tensor([len(window.ids) for window in batch])[:, None]
                 tensors = {"input_ids": ids, "attention_mask": mask.long()}
@@ -131,13 +133,13 @@ class Transformer:
                 yield batch, {name: tensor.to(self.device) for name, tensor in tensors.items()}
                 bar.update(len(batch))
 
-    def _run(self, windows: list[pieces.Window], count: int, depth: int) -> dict[str, Matrix]:
+    def _run(self, windows: list[word_pieces.Window], count: int, depth: int) -> dict[str, Matrix]:
         import torch
 
         network = self.network()
         shape = (depth + 1, count, network.config.hidden_size)
         pooled = {name: np.full(shape, np.nan, np.float32) for name in POOLINGS}
-        markers = pieces.bare_markers(checkpoints.tokenizer(self.model))
+        markers = word_pieces.bare_markers(checkpoints.tokenizer(self.model))
         for batch, tensors in self.batches(windows):
             targets = [(i, row, found) for i, window in enumerate(batch) for row, found in window.targets.items()]
             where = torch.tensor([(i, k) for i, _, found in targets for k in found], device=self.device).T

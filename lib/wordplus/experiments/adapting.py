@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from wordplus.scoring.scoreboard import CANDIDATES, Scoreboard
-from wordplus.static.corpus import Corpus
 from wordplus.static.training import train
+from wordplus.text.corpus import Corpus
 
 VIEW = "weighted concat"
 

@@ -29,7 +29,7 @@ def open_pairs(pairs: str, language: str, encoding: str = "utf-8") -> pd.DataFra
     is_named = pairs in ("examples", "cosimlex")
     table = read_pairs(f"{pairs}-{language}" if is_named else pairs, encoding=encoding)
     if not is_named:
-        provenance.finding(f"Read {len(table):,} pairs: {table_columns.describe(table.attrs['reading'])}.")
+        provenance.tell(f"Read {len(table):,} pairs: {table_columns.describe(table.attrs['reading'])}.")
     for subtask, reason in unscorable(table).items():
         provenance.leave_out(subtask, reason)
     return table

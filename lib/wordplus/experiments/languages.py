@@ -9,9 +9,9 @@ import pandas as pd
 from wordplus.experiments import mirror
 from wordplus.scoring.scoreboard import CANDIDATES, Scoreboard, Tables
 from wordplus.scoring.stability import stability
-from wordplus.static import token_ids
-from wordplus.static.corpus import Corpus
 from wordplus.static.model import Model
+from wordplus.text import token_ids
+from wordplus.text.corpus import Corpus
 
 # fastText's defaults for skip-gram, apart from its epochs.
 FASTTEXT_SETTINGS = {

@@ -87,13 +87,13 @@ def open_task(usage_source: str, pair_source: str | None, language: str, encodin
         return Pairs(open_pairs(pair_source, language, encoding))
     table = usages.read_usages(usage_source, encoding=encoding)
     reading = f": {table_columns.describe(table.attrs['reading'])}" if "reading" in table.attrs else ""
-    provenance.finding(f"Read {len(table):,} pairs of usages of {table['word'].nunique():,} words{reading}.")
+    provenance.tell(f"Read {len(table):,} pairs of usages of {table['word'].nunique():,} words{reading}.")
     return Usages(table)
 
 
 def measure(task: Task, encoders: Iterable[str], language: str, precision: str = "auto") -> Cosines:
     if language not in LANGUAGES:
-        provenance.finding(
+        provenance.tell(
             f"Caveat: wordplus has no reference text in {language!r}, so vectors are standardised on English, "
             "Croatian, Slovenian and Finnish sentences."
         )
@@ -175,7 +175,7 @@ def rivals(task: Task, names: Iterable[str], language: str, precision: str = "au
         with provenance.optional(f"{name} ({language})"):
             values[name], note = task.predict(name, language, precision)
             if note:
-                provenance.finding(f"Caveat for {name}: {note}.")
+                provenance.tell(f"Caveat for {name}: {note}.")
     return values
 
 

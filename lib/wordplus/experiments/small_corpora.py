@@ -10,8 +10,8 @@ import numpy as np
 from wordplus.scoring.evaluation import evaluate
 from wordplus.scoring.results import Result
 from wordplus.scoring.scoreboard import Scoreboard, Tables
-from wordplus.static.corpus import Corpus
 from wordplus.static.training import train
+from wordplus.text.corpus import Corpus
 
 # The paper varied these three, and the epochs, but gives no values.
 SETTINGS = [

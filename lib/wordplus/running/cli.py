@@ -45,8 +45,7 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs with their rough cost, and stop.")] = False,
 ) -> None:
     """Execute a plan's notebooks, and write tables, figures and a report. A rerun skips what is still true."""
-    from wordplus.experiments import preflight
-    from wordplus.running import plans, runs
+    from wordplus.running import plans, preflight, runs
 
     if malformed := [text for text in parameter or [] if "=" not in text]:
         raise InputError(f"Write a parameter as -p NAME=VALUE, not {malformed[0]!r}.")

@@ -13,8 +13,7 @@ from typing import Any
 import nbformat
 
 from wordplus.errors import InputError, require_choice, suggestion
-from wordplus.experiments import preflight
-from wordplus.running import parameters
+from wordplus.running import parameters, preflight
 from wordplus.storage import files, paths
 
 MAX_JOBS = 10_000

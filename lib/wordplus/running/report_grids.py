@@ -82,13 +82,13 @@ def _table(scores: pd.DataFrame) -> str:
 
 
 def _figures(scores: pd.DataFrame) -> tuple[bytes, bytes]:
-    from wordplus.showing import phone, plots
+    from wordplus.showing import plots
 
     wrapped = scores.assign(setting=[textwrap.fill(setting, _LABEL_WIDTH) for setting in scores["setting"]])
     figure, drawn = plots.dots(wrapped, "setting", "score", "series", "test")[0].figure, io.BytesIO()
     figure.savefig(drawn, format="png", dpi=plots.DPI, metadata={"Software": None})
     plots.plt.close(figure)
-    return drawn.getvalue(), phone.png(figure)
+    return drawn.getvalue(), b""
 
 
 def compare(out: Path, jobs: Sequence[Entry]) -> Grid | None:

@@ -10,9 +10,9 @@ from wordplus.scoring.evaluation import embed_sentences
 from wordplus.scoring.metrics import Floats
 from wordplus.scoring.results import Result
 from wordplus.static.space import Space, unit
-from wordplus.static.tokens import Tokenizer
 from wordplus.storage.downloads import fetch_file
 from wordplus.storage.table_cells import read_lines
+from wordplus.text.tokens import Tokenizer
 
 
 def _content_words(text: str) -> list[str]:

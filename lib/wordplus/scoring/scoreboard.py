@@ -55,7 +55,7 @@ class Scoreboard:
                 loaded[given] = named.load(given)
         for one in loaded.values():
             if one.reading:
-                provenance.finding(f"Read {len(one):,} items from {one.name}: {table_columns.describe(one.reading)}.")
+                provenance.tell(f"Read {len(one):,} items from {one.name}: {table_columns.describe(one.reading)}.")
         uses = Counter(benchmark.name for benchmark in loaded.values())
         # Files of one name in two folders are two benchmarks, not two seeds of one.
         self.benchmarks = [

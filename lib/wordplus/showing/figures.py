@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from wordplus.errors import require_choice
-from wordplus.experiments.ensembles import PAPERS_RATIO
-from wordplus.experiments.views import RANK
 from wordplus.showing import adaptive_study, context_study, language_study, mirror_study, plots, static_study
 from wordplus.showing.plots import curves, dots
 
+PAPERS_RATIO = 0.7 / 0.65
+RANK = "rank of the rarest word"
 GAIN = "sum \N{MINUS SIGN} target"
 
 

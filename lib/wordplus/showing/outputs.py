@@ -1,15 +1,40 @@
 """What a notebook hands to a batch run (tables and findings), and the published tables that it reads back."""
 
+import html
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from IPython.display import display
 
 from wordplus.errors import InputError
 from wordplus.scoring.results import unseen_note
 from wordplus.scoring.scoreboard import with_sides
-from wordplus.storage import files, paths, provenance, tables
-from wordplus.storage.provenance import finding as finding
+from wordplus.storage import paths, provenance, tables
+
+_SHORT_NAMES = {
+    "gutenberg-all+wikipedia+wikipedia-2014+news": "all joined",
+    "gutenberg-all": "books",
+    "wikipedia+wikipedia-2014": "Wikipedia",
+}
+
+
+def _show_as_prose(text: str) -> None:
+    """Printed text is monospace, and JupyterLab breaks its lines inside words."""
+    paragraph = f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(text)}</p>'
+    display({"text/plain": text, "text/html": paragraph}, raw=True)
+
+
+def finding(text: str) -> None:
+    """Show a sentence, and list it in a batch run's report."""
+    _show_as_prose(text)
+    provenance.note("findings", text, True)
+
+
+def conclusion(text: str) -> None:
+    """Show a sentence, and open a batch run's report with it. It must make sense by itself."""
+    _show_as_prose(text)
+    provenance.note("conclusions", text, True)
 
 
 def record(name: str, table: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +57,7 @@ def exports() -> Path:
 
 
 def published(name: str, *stages: str) -> pd.DataFrame:
-    """A table of the full study, from the given stages or from all that have it."""
+    """A table of the full study, from the given stages or from all that have it. `text` is a corpus's short name."""
     folder = paths.bundled("data", "results")
     found = [folder / stage / f"{name}.csv" for stage in stages] or sorted(folder.glob(f"*/{name}.csv"))
     if not found or not all(path.exists() for path in found):
@@ -40,14 +65,10 @@ def published(name: str, *stages: str) -> pd.DataFrame:
             f"No published table {name!r} in {', '.join(stages) or 'any stage'}. `make study` writes them."
         )
     parts = [tables.read_csv(path).assign(stage=path.parent.name) for path in found]
-    return with_sides(pd.concat(parts, ignore_index=True))
-
-
-def not_run(stage: str) -> pd.DataFrame:
-    """What a published stage could not have, and how to get it."""
-    jobs = files.read_json(paths.bundled("data", "results", stage, "manifest.json"))["jobs"]
-    reasons = {name: why for job in jobs for name, why in job["notes"].get("not run", {}).items()}
-    return pd.DataFrame({"not run": reasons})
+    table = with_sides(pd.concat(parts, ignore_index=True))
+    if "corpus" in table:
+        table["text"] = table["corpus"].replace(_SHORT_NAMES)
+    return table
 
 
 def _worded(row: dict[str, Any], digits: int) -> str:
@@ -67,9 +88,9 @@ def effect(row: dict[str, Any], digits: int = 3) -> str:
 
 
 def findings(table: pd.DataFrame, *labels: str, digits: int = 3) -> None:
-    """A `finding` for each row of scores or differences, named by the given columns."""
+    """A line, which a run lists as a finding, for each row of scores or differences, named by the given columns."""
     for row in table.to_dict("records"):
-        finding(f"{', '.join(str(row[label]) for label in labels)}: {effect(row, digits)}")
+        provenance.tell(f"{', '.join(str(row[label]) for label in labels)}: {effect(row, digits)}")
 
 
 def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str], digits: int = 3) -> pd.DataFrame:

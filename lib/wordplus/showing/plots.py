@@ -1,5 +1,6 @@
 """The study's few kinds of figure. Importing this sets their style."""
 
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
-from wordplus.showing import phone, word_maps
+from wordplus.showing import word_maps
 from wordplus.static.space import Space, unit
 from wordplus.storage import provenance
 
@@ -29,7 +30,6 @@ _VIEWS = (
 COLOURS = dict(zip(_VIEWS, (_PALETTE[i] for i in (0, 1, 2, 4, 9, 5, 8, 6, 3)), strict=True))
 _OTHER_COLOURS = ("#222222", "#882255", "#999933", "#332288", "#888888", "#44aa99")
 DPI = 110
-_ROW_OF_PANELS = "panels"  # marks the figures that can be stacked for a phone, unlike a map or a user's own
 _MARKERS = "os^Dv<>Ph"
 
 # Without parse_math, a word such as $x^$ is drawn as it is written.
@@ -37,7 +37,7 @@ sns.set_theme(style="whitegrid", font_scale=0.85, rc={"text.parse_math": False, 
 
 
 def show(name: str, title: str) -> None:
-    """Title and draw the current figure. A batch run also keeps it as a file, and as a narrow one for the report."""
+    """Title and draw the current figure. A batch run also keeps it as a file."""
     figure = plt.gcf()
     figure.suptitle(textwrap.fill(title, int(10.5 * figure.get_figwidth())), fontweight="bold", fontsize=11)
     if folder := provenance.job_folder():
@@ -45,9 +45,6 @@ def show(name: str, title: str) -> None:
         figure.savefig(folder / "figures" / f"{name}.png", dpi=DPI, metadata={"Software": None})
         provenance.note("figures", name, title)
     plt.show()
-    if folder and figure.get_gid() == _ROW_OF_PANELS:
-        (folder / "phone").mkdir(exist_ok=True)
-        (folder / "phone" / f"{name}.png").write_bytes(phone.png(figure))
 
 
 def _parts(table: pd.DataFrame, column: str | None) -> list[tuple[Any, pd.DataFrame]]:
@@ -67,6 +64,17 @@ def _series(
         yield i, {"color": colour, "marker": _MARKERS[i % len(_MARKERS)], "markersize": 4, "label": name}, rows
 
 
+def _panels(count: int, height: float, sharey: bool) -> tuple[Any, list[Any]]:
+    """At most three in a row, since a wider figure shrinks on the page until its labels cannot be read."""
+    rows = math.ceil(count / 3)
+    columns = math.ceil(count / rows)
+    size = max(7, 2 + 2.1 * columns), 1 + rows * height
+    figure, grid = plt.subplots(rows, columns, sharey=sharey, squeeze=False, figsize=size)
+    for spare in grid.flat[count:]:
+        spare.remove()
+    return figure, list(grid.flat[:count])
+
+
 def _legend(figure: Any) -> None:
     entries = {
         label: handle for axes in figure.axes for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
@@ -82,9 +90,9 @@ def dots(
     value, names = "difference" if "difference" in table else "score", list(dict.fromkeys(table[y]))
     parts, hues = _parts(table, panels), len(_parts(table, hue))
     lines = max((len(str(name).splitlines()) for name in names), default=1)
-    size = max(7, 2 + 2.3 * len(parts)), 1.8 + len(names) * max(0.16 + 0.1 * hues, 0.2 * lines)
-    figure, axes = plt.subplots(1, len(parts), sharey=True, squeeze=False, figsize=size, gid=_ROW_OF_PANELS)
-    for one, (title, panel) in zip(axes[0], parts, strict=True):
+    row_height = max(0.16 + 0.1 * hues, 0.2 * lines)
+    figure, axes = _panels(len(parts), 0.8 + len(names) * row_height, sharey=True)
+    for one, (title, panel) in zip(axes, parts, strict=True):
         one.axvline(reference, color="0.3", linewidth=1, linestyle="--")
         for i, style, rows in _series(table, panel, hue):
             heights = np.array([names.index(name) for name in rows[y]]) + 0.7 * (i - (hues - 1) / 2) / hues
@@ -94,7 +102,7 @@ def dots(
         one.set_xlabel(label)
         one.locator_params(axis="x", nbins=4)
     _legend(figure)
-    return axes[0]
+    return axes
 
 
 def curves(
@@ -104,9 +112,8 @@ def curves(
     """Scores or differences along `x`, with their intervals as bands."""
     value = "difference" if "difference" in table else "score"
     parts = _parts(table.dropna(subset=value), panels)
-    size = max(7, 2.8 * len(parts)), 3.6
-    figure, axes = plt.subplots(1, len(parts), squeeze=False, figsize=size, gid=_ROW_OF_PANELS)
-    for one, (title, panel) in zip(axes[0], parts, strict=True):
+    figure, axes = _panels(len(parts), 2.6, sharey=False)
+    for one, (title, panel) in zip(axes, parts, strict=True):
         if reference is not None:
             one.axhline(reference, color="0.3", linewidth=1, linestyle="--")
         for _, style, unordered in _series(table, panel, hue):
@@ -117,15 +124,16 @@ def curves(
             elif "low" in rows:
                 one.fill_between(rows[x], rows["low"], rows["high"], color=style["color"], alpha=0.13, linewidth=0)
         one.set(title=title, xlabel=x)
+        if one.get_subplotspec().is_first_col():
+            one.set_ylabel(label)
         if log and len(panel):
             log_axis(one, "x")
-    axes[0, 0].set_ylabel(label)
     _legend(figure)
-    return axes[0]
+    return axes
 
 
 def histogram(values: Sequence[float], label: str, reference: float, reference_label: str) -> Any:
-    axes = plt.subplots(figsize=(7, 3), gid=_ROW_OF_PANELS)[1]
+    axes = plt.subplots(figsize=(7, 3))[1]
     axes.hist(values, bins=30, color="0.65")
     axes.axvline(reference, color="0.1", linewidth=1.2, linestyle="--", label=reference_label)
     axes.set(xlabel=label, ylabel="how many")

@@ -1,1 +1,1 @@
-"""Corpora, skip-gram training, vector spaces and their files."""
+"""Skip-gram training, vector spaces and their files."""

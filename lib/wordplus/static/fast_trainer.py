@@ -19,7 +19,7 @@ from wordplus.storage import cache, files, progress, source_code
 
 if TYPE_CHECKING:
     from wordplus.static.space import Matrix
-    from wordplus.static.token_ids import TokenIds
+    from wordplus.text.token_ids import TokenIds
 
 SOURCE = source_code.of_module(__file__, "numba", "numpy")
 NOISE_REUSE = 16

@@ -11,8 +11,8 @@ import numpy as np
 
 from wordplus.errors import InputError
 from wordplus.static.matrix_size import require_size
-from wordplus.static.tokens import Tokenizer
 from wordplus.storage import files
+from wordplus.text.tokens import Tokenizer
 
 FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 PICKLE_MAGIC = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))

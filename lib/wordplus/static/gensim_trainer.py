@@ -18,7 +18,7 @@ from wordplus.storage import source_code
 
 if TYPE_CHECKING:
     from wordplus.static.space import Matrix
-    from wordplus.static.token_ids import TokenIds
+    from wordplus.text.token_ids import TokenIds
 
 SOURCE = source_code.of_module(__file__, "gensim", "numpy")
 _LONGEST_LINE = 10_000  # gensim silently drops whatever follows in a sentence

@@ -15,8 +15,8 @@ from wordplus.static import foreign_models
 from wordplus.static.reflection import Dial
 from wordplus.static.space import Matrix, Space, Vocabulary, as_words, unit
 from wordplus.static.subword_space import SubwordSpace
-from wordplus.static.tokens import Splitter, Tokenizer
 from wordplus.storage import files, paths, provenance
+from wordplus.text.tokens import Splitter, Tokenizer
 
 if TYPE_CHECKING:
     import pandas as pd

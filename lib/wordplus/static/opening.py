@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordplus.errors import InputError, suggestion
-from wordplus.static.corpus import Corpus
 from wordplus.static.model import BUNDLED, Model, load_model
 from wordplus.static.settings import DEFAULT_PRESET
 from wordplus.static.training import train_cached
+from wordplus.text.corpus import Corpus
 
 READING = ("max_tokens", "shuffle", "tokenizer", "lowercase", "encoding", "column", "separator", "layout")
 

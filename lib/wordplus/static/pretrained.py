@@ -11,9 +11,9 @@ import numpy as np
 from wordplus.errors import UnavailableError, require_choice
 from wordplus.static.foreign_models import read_fasttext
 from wordplus.static.space import Lookup, Matrix, as_words
-from wordplus.static.tokens import Tokenizer
 from wordplus.static.vector_files import load_vectors
 from wordplus.storage import downloads, provenance
+from wordplus.text.tokens import Tokenizer
 
 
 @cache

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from wordplus.errors import InputError, require_choice
-from wordplus.static import collapse, fast_trainer, gensim_trainer, ngrams, token_ids
-from wordplus.static.corpus import Corpus
+from wordplus.static import collapse, fast_trainer, gensim_trainer, ngrams
 from wordplus.static.model import Model, load_model
 from wordplus.static.settings import DEFAULT_PRESET, TRAINERS, Settings
 from wordplus.static.space import require_size
-from wordplus.static.tokens import CLAUSE
 from wordplus.storage import cache, files, machine, provenance
+from wordplus.text import token_ids
+from wordplus.text.corpus import Corpus
+from wordplus.text.tokens import CLAUSE
 
 CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
 

@@ -11,8 +11,8 @@ import numpy as np
 from wordplus.errors import InputError
 from wordplus.static import foreign_models, vector_formats
 from wordplus.static.space import Space
-from wordplus.static.tokens import Tokenizer
 from wordplus.storage import files
+from wordplus.text.tokens import Tokenizer
 
 
 def load_vectors(

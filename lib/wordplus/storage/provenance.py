@@ -52,16 +52,10 @@ def read_notes(folder: Path, log: str = NOTES) -> dict[str, dict[str, Any]]:
     return notes
 
 
-def finding(text: str) -> None:
-    """Print a sentence, and list it in a batch run's report."""
+def tell(text: str) -> None:
+    """Print a line, and list it among a batch run's findings."""
     print(text)
     note("findings", text, True)
-
-
-def conclusion(text: str) -> None:
-    """Print a sentence, and open a batch run's report with it. It must make sense by itself."""
-    print(text)
-    note("conclusions", text, True)
 
 
 def leave_out(name: str, reason: str) -> None:

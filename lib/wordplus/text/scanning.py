@@ -11,8 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wordplus.static.pieces import Boundary
-from wordplus.static.tokens import Tokenizer
+from wordplus.text.fragments import Boundary
+from wordplus.text.tokens import Tokenizer
 
 Array = NDArray[Any]
 

@@ -5,11 +5,11 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from wordplus.errors import require_choice
-from wordplus.static import corpus
 from wordplus.static.model import BUNDLED, BUNDLED_MODELS, VIEWS
 from wordplus.static.opening import READING
 from wordplus.static.settings import DEFAULT_PRESET, TRAINERS, Settings
 from wordplus.storage import files
+from wordplus.text import corpus
 
 TAG = "wordplus-parameters"  # on a parameters cell whose names mean what they do in the lessons
 

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordplus.errors import InputError, require_choice, suggestion
-from wordplus.static import corpus_files, documents, named_corpora, pieces, token_ids
-from wordplus.static.tokens import Splitter, Tokenizer
 from wordplus.storage import files, machine, provenance, source_code, table_columns
+from wordplus.text import corpus_files, documents, fragments, named_corpora, token_ids
+from wordplus.text.tokens import Splitter, Tokenizer
 
 NAMES = tuple(named_corpora.CORPORA)
 _SOURCE = [source_code.of_module(__file__, "regex", "gensim"), source_code.of_module(table_columns.__file__)]
@@ -135,8 +135,8 @@ class Corpus:
             else:
                 yield from named_corpora.CORPORA[part.name].read(part.files)
         for number, text in enumerate(self._texts, 1):
-            ready: list[pieces.Piece] = [(number, text), (number, pieces.Boundary.DOCUMENT)]
-            yield "texts", pieces.passages(number, text) if isinstance(text, str) else ready
+            ready: list[fragments.Fragment] = [(number, text), (number, fragments.Boundary.DOCUMENT)]
+            yield "texts", fragments.passages(number, text) if isinstance(text, str) else ready
 
     def fingerprint(self) -> str:
         """A hash of the content and of how it is read, and by what code."""

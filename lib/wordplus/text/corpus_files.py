@@ -9,8 +9,8 @@ from pathlib import Path, PurePath, PurePosixPath
 import regex
 
 from wordplus.errors import InputError
-from wordplus.static import documents
 from wordplus.storage import files, paths
+from wordplus.text import documents
 
 _ABOUT_THE_TEXTS = regex.compile(
     r"(?i)(?:\d+[-_])?(?:read_?me|licen[cs]e|copying|changelog|citation|makefile|requirements|metadata|manifest)"

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import regex
 
 from wordplus.errors import InputError
-from wordplus.static import pieces, table_texts, xml_texts
-from wordplus.static.pieces import Boundary, Line, Piece
 from wordplus.storage.files import File
+from wordplus.text import fragments, table_texts, xml_texts
+from wordplus.text.fragments import Boundary, Fragment, Line
 
 LAYOUTS = ("auto", "lines", "paragraphs")
 DEFAULT_COLUMN = "text"
@@ -43,7 +43,7 @@ class Reading(NamedTuple):
     beside_tables: bool = False  # the column and separator may be meant for other files of the corpus
 
 
-def read(file: File, how: Reading) -> Iterable[Piece]:
+def read(file: File, how: Reading) -> Iterable[Fragment]:
     if file.suffix in NOT_TEXT or file.suffix == ".zip":
         raise InputError(
             f"{file}: a {file.suffix} file is not plain text. Save or unpack it as text, CSV or JSON Lines."
@@ -51,15 +51,15 @@ def read(file: File, how: Reading) -> Iterable[Piece]:
     if file.suffix in TABLES:
         return _table(file, how)
     if file.suffix in JSON:
-        return pieces.records(json_texts(file, how.encoding, how.column))
+        return fragments.records(json_texts(file, how.encoding, how.column))
     opening = file.opening(_OPENING_CHARACTERS, how.encoding).lstrip()
     root = found[1] if (found := _XML_ROOT.match(opening)) else None
     if root == "mediawiki":
-        return pieces.records(xml_texts.dump_articles(file, how.encoding))
+        return fragments.records(xml_texts.dump_articles(file, how.encoding))
     if root in {"TEI", "TEI.2", "teiCorpus"}:
         return xml_texts.read(file, how.encoding)
     if regex.match(r'\{"[^"\n]+": ?', opening):  # WikiExtractor --json writes files without an ending
-        return pieces.records(json_texts(file, how.encoding, how.column))
+        return fragments.records(json_texts(file, how.encoding, how.column))
     if opening.startswith("<doc ") and file.suffix not in MARKUP:
         return extracted_articles(lines(file, how.encoding))
     if opening and how.layout == "auto":
@@ -91,13 +91,13 @@ def _is_table(opening: str, how: Reading) -> bool:
     return how.layout == "auto" and any(map(names_the_column, with_cells))
 
 
-def _table(file: File, how: Reading) -> Iterator[Piece]:
-    return pieces.records(table_texts.read(file, how.column, how.encoding, separator=how.separator))
+def _table(file: File, how: Reading) -> Iterator[Fragment]:
+    return fragments.records(table_texts.read(file, how.column, how.encoding, separator=how.separator))
 
 
 def lines(file: File, encoding: str = "utf-8") -> Iterator[Line]:
     with file.text(encoding) as stream:
-        yield from pieces.lines(file, stream)
+        yield from fragments.lines(file, stream)
 
 
 def _looks_wrapped(top: list[str]) -> bool:
@@ -109,7 +109,7 @@ def _looks_wrapped(top: list[str]) -> bool:
     )
 
 
-def plain_text(numbered: Iterator[Line], layout: str) -> Iterator[Piece]:
+def plain_text(numbered: Iterator[Line], layout: str) -> Iterator[Fragment]:
     opening = list(islice(numbered, 1))
     if layout == "auto":
         while 0 < len(opening) < 2000 and len(opening[-1][1]) < 1000 and (line := next(numbered, None)):
@@ -125,7 +125,7 @@ def plain_text(numbered: Iterator[Line], layout: str) -> Iterator[Piece]:
     yield number, Boundary.DOCUMENT
 
 
-def extracted_articles(numbered: Iterable[Line]) -> Iterator[Piece]:
+def extracted_articles(numbered: Iterable[Line]) -> Iterator[Fragment]:
     """WikiExtractor's output."""
     number = 0
     for number, text in numbered:

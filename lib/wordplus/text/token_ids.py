@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordplus.errors import InputError
-from wordplus.static.pieces import Boundary, Piece
-from wordplus.static.tokens import Tokenizer
 from wordplus.storage import cache, files, machine, progress, source_code
+from wordplus.text.fragments import Boundary, Fragment
+from wordplus.text.tokens import Tokenizer
 
 Ids = NDArray[np.int32]
 Item = TypeVar("Item")
@@ -36,7 +36,7 @@ class Text(Protocol):
     max_tokens: int | None
     shuffle: int | None
 
-    def streams(self) -> Iterator[tuple[str, Iterable[Piece]]]: ...
+    def streams(self) -> Iterator[tuple[str, Iterable[Fragment]]]: ...
 
     def fingerprint(self) -> str: ...
 
@@ -124,7 +124,7 @@ def _tokenised(corpus: Text, words: list[str]) -> Iterator[Ids]:
     """Blocks of ids. New words are appended to `words` as they are met."""
     if not corpus.tokenizer.is_built_in or corpus.bytes_to_split() < COMPILED_FROM_BYTES:
         return _in_python(corpus, words)
-    from wordplus.static import scanning
+    from wordplus.text import scanning
 
     texts = _encoded(corpus, scanning.BOUNDARY_BYTES)
     scan, threads = scanning.Scanner(corpus.tokenizer, words), machine.threads()

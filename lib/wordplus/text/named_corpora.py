@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from wordplus.static import documents, pieces, xml_texts
-from wordplus.static.pieces import Boundary, Piece
 from wordplus.storage import downloads, paths
 from wordplus.storage.files import File
+from wordplus.text import documents, fragments, xml_texts
+from wordplus.text.fragments import Boundary, Fragment
 
-Streams = Iterator[tuple[str, Iterable[Piece]]]  # each file's name, for error messages, with its pieces
+Streams = Iterator[tuple[str, Iterable[Fragment]]]  # each file's name, for error messages, with its pieces
 
 _SAMPLE = ("enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2", "lee_background.cor")
 _CLASSIC_BYTES = 5_000_000  # a little under a million tokens
@@ -32,7 +32,7 @@ _STATUTE_TEXT = (
 )
 
 
-def _each(read: Callable[[File], Iterable[Piece]]) -> Callable[[list[File]], Streams]:
+def _each(read: Callable[[File], Iterable[Fragment]]) -> Callable[[list[File]], Streams]:
     return lambda found: ((str(file), read(file)) for file in found)
 
 
@@ -44,7 +44,7 @@ def _xml(within: str | None, *only: str) -> Callable[[list[File]], Streams]:
     return _each(partial(xml_texts.read, selection=xml_texts.Selection(within, only)))
 
 
-def _book(file: File) -> Iterator[Piece]:
+def _book(file: File) -> Iterator[Fragment]:
     """A Project Gutenberg book's paragraphs, without its licence and the notes on the electronic edition."""
     is_latin_1 = file.path.name.endswith("-8.txt") or "merrimack" in file.path.name.lower()
     with file.text("latin-1" if is_latin_1 else "utf-8") as stream:
@@ -54,11 +54,11 @@ def _book(file: File) -> Iterator[Piece]:
         lower = paragraph.lower().lstrip()
         could_be_a_note = "gutenberg" in lower or "text" in lower  # far quicker than the pattern
         if not (lower.startswith(_CREDITS) or (could_be_a_note and _ABOUT_THE_EDITION.search(lower))):
-            yield from pieces.passage(0, paragraph)
+            yield from fragments.passage(0, paragraph)
     yield 0, Boundary.DOCUMENT
 
 
-def _articles_with_html(file: File) -> Iterator[Piece]:
+def _articles_with_html(file: File) -> Iterator[Fragment]:
     def cleaned(line: str) -> str:
         if "&" in line:
             line = _ENTITY.sub(lambda found: html.unescape(f"&{found[1]}"), line)
@@ -93,7 +93,7 @@ def _news(found: list[File]) -> Streams:
                 kept.append(line)
             if hash(line) in twice:
                 unwanted.add(hash(line))
-        yield str(file), pieces.passages(0, "\n".join(kept))
+        yield str(file), fragments.passages(0, "\n".join(kept))
 
 
 class Named(NamedTuple):

@@ -23,7 +23,7 @@ class Boundary(IntEnum):
 
 
 # Text, tokens that the user made, or a boundary; with the line that it came from, for error messages.
-Piece = tuple[int, str | list[str] | Boundary]
+Fragment = tuple[int, str | list[str] | Boundary]
 Line = tuple[int, str]
 
 
@@ -33,7 +33,7 @@ def _whole_words(text: str) -> int:
     return cut.end() if cut else len(text)
 
 
-def passage(number: int, text: str) -> Iterator[Piece]:
+def passage(number: int, text: str) -> Iterator[Fragment]:
     """A long one comes in pieces, so that memory stays bounded."""
     start = 0
     while len(text) - start > _PIECE_CHARACTERS:
@@ -44,7 +44,7 @@ def passage(number: int, text: str) -> Iterator[Piece]:
     yield number, Boundary.PASSAGE
 
 
-def passages(number: int, text: str) -> Iterator[Piece]:
+def passages(number: int, text: str) -> Iterator[Fragment]:
     """One document whose every line is a passage."""
     start = 0
     while start <= len(text):
@@ -55,7 +55,7 @@ def passages(number: int, text: str) -> Iterator[Piece]:
     yield number, Boundary.DOCUMENT
 
 
-def records(texts: Iterable[Line]) -> Iterator[Piece]:
+def records(texts: Iterable[Line]) -> Iterator[Fragment]:
     """A document for each text."""
     return chain.from_iterable(passages(number, text) for number, text in texts)
 

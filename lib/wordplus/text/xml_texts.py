@@ -7,9 +7,9 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from wordplus.errors import InputError
-from wordplus.static import pieces
-from wordplus.static.pieces import Boundary, Line, Piece
 from wordplus.storage.files import File
+from wordplus.text import fragments
+from wordplus.text.fragments import Boundary, Fragment, Line
 
 _BLOCK = 1 << 16
 _PASSAGES = {"p", "l", "ab", "u", "head", "item", "cell", "div", "lg", "sp", "opener", "closer", "trailer"}
@@ -37,7 +37,7 @@ class _Collector:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         self.passage_names = {*_PASSAGES, *selection.only, selection.within}
-        self.found: list[Piece] = []
+        self.found: list[Fragment] = []
         self.text: list[str] = []
         self.joins_next = False
         # For each open element: its name; whether it is in the wanted part, in a wanted element, and in an aside.
@@ -81,7 +81,7 @@ class _Collector:
 
     def end_passage(self) -> None:
         if text := "".join(self.text).strip():
-            self.found += pieces.passage(0, text)
+            self.found += fragments.passage(0, text)
         self.text.clear()
 
 
@@ -95,7 +95,7 @@ def _explained(file: File) -> Iterator[None]:
         ) from None
 
 
-def read(file: File, encoding: str = "utf-8", selection: Selection = TEI) -> Iterator[Piece]:
+def read(file: File, encoding: str = "utf-8", selection: Selection = TEI) -> Iterator[Fragment]:
     collector = _Collector(selection)
     parser = ElementTree.XMLParser(target=collector)
     # Given bytes, the parser follows the encoding that the file declares.
