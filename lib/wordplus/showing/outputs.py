@@ -19,21 +19,28 @@ _SHORT_NAMES = {
 }
 
 
-def _show_as_prose(text: str) -> None:
+class _Prose:
     """Printed text is monospace, and JupyterLab breaks its lines inside words."""
-    paragraph = f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(text)}</p>'
-    display({"text/plain": text, "text/html": paragraph}, raw=True)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return f'<p class="tex2jax_ignore mathjax_ignore">{html.escape(self.text)}</p>'
 
 
 def finding(text: str) -> None:
     """Show a sentence, and list it in a batch run's report."""
-    _show_as_prose(text)
+    display(_Prose(text))
     provenance.note("findings", text, True)
 
 
 def conclusion(text: str) -> None:
     """Show a sentence, and open a batch run's report with it. It must make sense by itself."""
-    _show_as_prose(text)
+    display(_Prose(text))
     provenance.note("conclusions", text, True)
 
 
