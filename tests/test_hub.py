@@ -96,7 +96,6 @@ def test_an_empty_cache_is_filled_and_then_needs_no_request(server, tmp_path, fa
         (server.root / NEW / unwanted).write_text("never fetched")
     np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
     assert provenance.read_notes(tmp_path)["models"][NAME] == NEW
-    assert "lacked paths" not in provenance.read_notes(tmp_path)
     assert not any(path.endswith((".bin", ".h5", ".py")) for path in server.requests)
     restart()
     server.requests.clear()
@@ -145,7 +144,6 @@ def test_offline_means_no_request(server, tmp_path, monkeypatch, downloaded):
     with pytest.raises(wp.UnavailableError, match="WORDPLUS_OFFLINE"):
         vectors(NAME)
     assert server.requests == []
-    assert list(provenance.read_notes(tmp_path)["lacked paths"]) == [str(tmp_path / "cache" / "models--someone--tiny")]
 
 
 def test_a_pickle_is_fetched_only_with_consent(server, monkeypatch):

@@ -10,7 +10,7 @@ from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context, as_contexts
 from wordplus.errors import InputError, UnavailableError
 from wordplus.static.space import Matrix
-from wordplus.storage import downloads, files, progress, provenance
+from wordplus.storage import downloads, files, progress
 
 _SENTENCE_START, _SENTENCE_END, _WORD_START, _WORD_END, _PADDING = range(256, 261)
 _TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}]+|\S")
@@ -37,7 +37,6 @@ class Elmo:
         try:
             import h5py
         except ImportError:
-            provenance.lacks_module("h5py")
             raise UnavailableError("ELMo needs h5py: install wordplus with its `elmo` extra.") from None
         if options is None or weights is None:
             options, weights = downloads.fetch("elmo")

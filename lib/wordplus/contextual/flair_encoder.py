@@ -11,7 +11,7 @@ from wordplus.contextual.contexts import Context, as_contexts
 from wordplus.contextual.elmo import words_with_targets
 from wordplus.errors import UnavailableError
 from wordplus.static.space import Matrix
-from wordplus.storage import downloads, provenance
+from wordplus.storage import downloads
 
 
 @contextmanager
@@ -34,7 +34,6 @@ def _require_if_offline(model: str) -> None:
     if (found := re.fullmatch("(hr|sl|fi)-(forward|backward)", model)) and not downloads.downloads_allowed():
         place = flair.cache_root / "embeddings" / f"lm-{found[1]}-opus-large-{found[2]}-v0.1.pt"
         if not place.exists():
-            provenance.lacks_path(place)
             raise UnavailableError(f"WORDPLUS_OFFLINE is set, and flair's folder `embeddings` has no {place.name}.")
 
 
@@ -46,7 +45,6 @@ class Flair:
         try:
             from flair.embeddings import FlairEmbeddings, StackedEmbeddings
         except ImportError:
-            provenance.lacks_module("flair")
             raise UnavailableError("Flair is not installed: install wordplus with its `flair` extra.") from None
         if not allow_pickle:
             raise UnavailableError(

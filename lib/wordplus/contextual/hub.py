@@ -57,9 +57,6 @@ def _cache_folder(name: str) -> Path:
 
 
 def refuse(name: str, reason: str, cause: Exception | None = None) -> NoReturn:
-    """Raise, having noted where the model would arrive."""
-    from_hub = _is_hub_name(name) and not _is_local(name)
-    provenance.lacks_path(_cache_folder(name) if from_hub else Path(name).expanduser().absolute())
     raise UnavailableError(f"Could not load the model {name}: {reason}") from cause
 
 

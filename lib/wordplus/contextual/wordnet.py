@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from typing import Any
 
 from wordplus.errors import UnavailableError
-from wordplus.storage import downloads, provenance
+from wordplus.storage import downloads
 
 
 @cache
@@ -23,7 +23,6 @@ def _reader() -> Any:
         try:
             wordnet.ensure_loaded()
         except (LookupError, OSError) as error:
-            provenance.lacks_path(folder)
             reason = next((remark.message for remark in remarks if remark.category is RuntimeWarning), error)
             raise UnavailableError(f"NLTK cannot read WordNet in {folder}. {reason}") from error
     return wordnet

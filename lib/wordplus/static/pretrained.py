@@ -20,7 +20,6 @@ from wordplus.text.tokens import Tokenizer
 def spacy_pipeline(language: str) -> Any:
     package = "en_core_web_lg" if language == "en" else f"{language}_core_news_lg"
     if find_spec(package) is None:
-        provenance.lacks_module(package)
         raise UnavailableError(f"spaCy's {package} is not installed. Run: python -m spacy download {package}")
     import spacy
 

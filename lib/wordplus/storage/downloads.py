@@ -95,7 +95,6 @@ def _move(file: Path, destination: Path) -> None:
 
 
 def _unavailable(lacking: Path, message: str) -> UnavailableError:
-    provenance.lacks_path(lacking)
     return UnavailableError(message)
 
 
@@ -251,11 +250,7 @@ def _fetch_wordnet(copy: Path | None) -> Path:
     if (folder / "corpora" / "wordnet").is_dir():
         provenance.note("data", "wordnet", files.digest([source.checksum for source in catalogue()["wordnet"]]))
     else:
-        try:
-            _fetch_listed("wordnet", copy)
-        except UnavailableError:
-            provenance.lacks_path(folder)
-            raise
+        _fetch_listed("wordnet", copy)
     # NLTK will not read what others can write to, which under umask 002 is every new file.
     for path in [folder, folder / "corpora", *folder.glob("corpora/wordnet*"), *folder.glob("corpora/wordnet/*")]:
         mode = stat.S_IMODE(path.stat().st_mode)
