@@ -13,7 +13,7 @@ import pandas as pd
 from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.scoring import benchmark_files, stand_ins
 from wordplus.scoring.benchmark_files import KINDS, Benchmark, pair_key, read_scored_pairs
-from wordplus.storage import downloads, paths, provenance
+from wordplus.storage import downloads, files, paths
 from wordplus.storage.downloads import fetch_file
 from wordplus.storage.table_cells import Source, read_lines, read_rows
 
@@ -132,9 +132,9 @@ def _bless(wanted: tuple[str, ...], among: tuple[str, ...] = ("random",)) -> pd.
 
 def _sat() -> pd.DataFrame:
     folder = paths.raw("sat")
-    found = provenance.listing(folder)
+    inside = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
+    found = [str(path) for path in inside if not files.is_hidden(path)]
     if not found:
-        provenance.lacks_path(folder)
         raise UnavailableError(
             f"The SAT questions may not be redistributed. Ask Peter Turney for a copy, and put it in {folder}. "
             "The benchmark sat-like is an open stand-in."
