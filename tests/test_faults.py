@@ -72,6 +72,13 @@ def test_a_full_disk_spares_earlier_results(tmp_path, mini, corpus, empty_home):
     assert not list(tmp_path.rglob(".partial-*"))
 
 
+def test_a_model_too_large_for_the_memory_at_hand_is_refused_before_training():
+    script = "import resource, wordplus as wp; resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))"
+    script += "; wp.train('sample', dim=10_000, workers=1)"
+    refused = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
+    assert "InputError: sample: " in refused.stderr and "GB of memory, more than can be had" in refused.stderr
+
+
 def test_damaged_cache_entries_are_rebuilt(corpus, empty_home):
     expected = np.array(wp.train_cached(corpus, **SETTINGS).target)
     for path in [*empty_home.glob("cache/models/*/target.npy"), *empty_home.glob("cache/tokens/*/ids")]:

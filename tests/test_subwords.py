@@ -140,9 +140,6 @@ def test_gensims_subwords_are_its_fasttext(corpus):
     peer = FastText(list(corpus), sg=1, vector_size=20, window=2, epochs=3, sample=0, workers=1, bucket=200)
     for word in ("kalastaja", UNSEEN):
         np.testing.assert_allclose(ours.view("target")[word], peer.wv[word], atol=1e-5)
-    listed = wp.train(corpus, trainer="fasttext", **SMALL | {"subwords": None})
-    np.testing.assert_array_equal(listed.target, ours.target)
-    assert listed.ngrams is None and listed.recipe["subwords"]
 
 
 def test_words_that_share_most_of_their_ngrams_do_not_diverge():

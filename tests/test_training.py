@@ -215,8 +215,8 @@ def test_large_matrices_are_stored_only_now_and_then(two_topics, monkeypatch, sm
     assert len(stored) == stores
 
 
-def test_fasttext_keeps_both_matrices(two_topics):
-    model = wp.train(wp.Corpus.from_texts(two_topics), trainer="fasttext", **SMALL)
+def test_gensims_fasttext_keeps_both_matrices(two_topics):
+    model = wp.train(wp.Corpus.from_texts(two_topics), trainer="gensim", **SMALL | {"subwords": True})
     assert {word[0] for word in model.neighbours("b3", among="context").index} == {"b"}
 
 

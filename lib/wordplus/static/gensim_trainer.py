@@ -64,14 +64,14 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
     from gensim.models import Word2Vec
 
     if settings.subwords:
-        return train_fasttext(ids, vocabulary, settings, workers)
+        return _train_fasttext(ids, vocabulary, settings, workers)
     # Ids stand in for the words, since a user's token may hold a space.
     model = _fit(Word2Vec, ids, [str(number) for number in range(len(ids.counts))], settings, workers)
     order = [model.wv.key_to_index[str(number)] for number in vocabulary]
     return model.wv.vectors[order], model.syn1neg[order]
 
 
-def train_fasttext(
+def _train_fasttext(
     ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int
 ) -> tuple[Matrix, ...]:
     """Target rows, each the mean over a word and its character n-grams; context rows; and the n-grams' rows."""

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2  # adds ngrams.npy. A model without n-grams is still written as format 1.
 BUNDLED = "wikipedia-mini"
 BUNDLED_MODELS = (BUNDLED, "wikipedia-narrow")
-SIF_SMOOTHING = 1e-3
+_SIF_SMOOTHING = 1e-3
 _DESCRIPTION = "model.json"
 _OWN_FILES = {_DESCRIPTION, "words.json", "target.npy", "context.npy", "counts.npy"}
 
@@ -114,6 +114,13 @@ class Model:
         space = self.view(source)
         return self.view(among).nearest(np.mean([unit(space[one]) for one in words], axis=0), k, exclude=words)
 
+    def sif_weights(self) -> Matrix:
+        """For each word of frequency p, a / (a + p), so that frequent words count less (Arora et al. 2017)."""
+        if self.counts is None:
+            raise InputError("This model holds no word counts, so its vectors cannot be weighted by frequency.")
+        frequencies = self.counts / self.recipe.get("tokens", self.counts.sum())
+        return np.asarray(_SIF_SMOOTHING / (_SIF_SMOOTHING + frequencies), np.float32)
+
     def head(self, size: int) -> Model:
         """The model cut to its most frequent words. It keeps all its n-grams, and the other words become unseen."""
         counts = None if self.counts is None else self.counts[:size]
@@ -171,12 +178,7 @@ def _normalised_sum(model: Model) -> Space:
 
 
 def _weighted(model: Model, space: Space) -> Space:
-    """Each row times its SIF weight (Arora et al. 2017), so frequent words count less in a sentence's sum."""
-    if model.counts is None:
-        raise InputError("This model holds no word counts, so its vectors cannot be weighted by frequency.")
-    tokens = model.recipe.get("tokens", model.counts.sum())
-    weights = (SIF_SMOOTHING / (SIF_SMOOTHING + model.counts / tokens)).astype(np.float32)
-    listed = model.space_of(space.vectors * weights[:, None])
+    listed = model.space_of(space.vectors * model.sif_weights()[:, None])
     # An unseen word is as rare as can be, and its weight is 1.
     return space.followed_by(listed, np.asarray) if isinstance(space, SubwordSpace) else listed
 
@@ -185,7 +187,8 @@ def _holds_only_a_model(folder: Path) -> bool:
     """File names prove nothing, as other programs use them too. The description must be ours, and account for all."""
     try:
         description = files.read_json(folder / _DESCRIPTION)
-        version, _ = description["format"], Tokenizer(**description["tokenizer"])
+        Tokenizer(**description["tokenizer"])
+        version = description["format"]
         own = _OWN_FILES | ({"ngrams.npy"} if version == 2 else set())
         is_ours = version in (1, 2) and set(description) == {"format", "tokenizer", "recipe"}
     except (InputError, KeyError, TypeError):
@@ -216,7 +219,8 @@ def _read_folder(folder: Path) -> Model:
             raise ValueError(f"it has format {description['format']}, and needs a newer wordplus")
         target, context = (np.load(folder / f"{name}.npy", mmap_mode="r") for name in ("target", "context"))
         counts = np.load(folder / "counts.npy") if (folder / "counts.npy").exists() else None
-        words, tokenizer = files.read_json(folder / "words.json"), Tokenizer(**description["tokenizer"])
+        words = files.read_json(folder / "words.json")
+        tokenizer = Tokenizer(**description["tokenizer"])
         ngrams = np.load(folder / "ngrams.npy", mmap_mode="r") if description["format"] == 2 else None
         recipe = description["recipe"]
         return Model(words, target, context, counts=counts, tokenizer=tokenizer, recipe=recipe, ngrams=ngrams)

@@ -11,7 +11,7 @@ from wordplus.errors import InputError, require_choice
 
 SIDES = ("both", "left", "right")
 SCHEDULES = ("plateau", "linear")
-TRAINERS = ("auto", "fast", "gensim", "fasttext")
+TRAINERS = ("auto", "fast", "gensim")
 
 # Lowest and highest value of each number.
 _RANGES: dict[str, tuple[float, float]] = {

@@ -11,8 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from wordplus.errors import InputError, suggestion
 from wordplus.static import vector_writing
-from wordplus.static.matrix_size import MAX_NUMBERS as MAX_NUMBERS
-from wordplus.static.matrix_size import require_size as require_size
 from wordplus.storage.files import PathLike
 from wordplus.text.tokens import Tokenizer
 from wordplus.text.tokens import fold as fold

@@ -61,7 +61,8 @@ class SubwordSpace(Space):
         return self.followed_by(super().centred(), partial(np.add, -mean))
 
     def remove_pcs(self, k: int = 1, centre: bool = False) -> SubwordSpace:
-        listed, source = super().remove_pcs(k, centre), self.centred() if centre else self
+        listed = super().remove_pcs(k, centre)
+        source = self.centred() if centre else self
         directions = source.components()[1][:k].astype(np.float32)
         return source.followed_by(listed, partial(_without, directions))
 

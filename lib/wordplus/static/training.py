@@ -11,9 +11,9 @@ import numpy as np
 
 from wordplus.errors import InputError, require_choice
 from wordplus.static import collapse, fast_trainer, gensim_trainer, ngrams
+from wordplus.static.matrix_size import require_size
 from wordplus.static.model import Model, load_model
 from wordplus.static.settings import DEFAULT_PRESET, TRAINERS, Settings
-from wordplus.static.space import require_size
 from wordplus.storage import cache, files, machine, provenance
 from wordplus.text import token_ids
 from wordplus.text.corpus import Corpus
@@ -42,12 +42,10 @@ class _Job:
         self.settings = Settings.for_size(self.ids.tokens, preset, chosen)
         if self.trainer != "fast":
             self.settings = replace(self.settings, schedule="linear")
-        self.keeps_ngrams = self.settings.subwords  # trainer="fasttext" alone gives vectors for its word list only
-        if self.trainer == "fasttext":
-            self.settings = replace(self.settings, subwords=True)
 
     def run(self) -> Model:
-        ids, settings, name = self.ids, self.settings, self.corpus.name
+        ids, settings = self.ids, self.settings
+        name = self.corpus.name
         if ids.tokens == 0:
             raise InputError(f"{name}: the corpus holds no words.")
         if self.corpus.tokenizer.is_built_in and self.corpus.bytes_to_split():  # a user's own tokens are trusted
@@ -59,7 +57,7 @@ class _Job:
                 f"{np.count_nonzero(ids.counts):,} words, and training needs two. Lower min_count or add text."
             )
         buckets = ngrams.bucket_count(len(vocabulary)) if settings.subwords else 0
-        require_size(len(vocabulary) + buckets, settings.dim, name)
+        require_size(2 * len(vocabulary) + buckets, settings.dim, name)
         started = time.perf_counter()
         trainer = fast_trainer if self.trainer == "fast" else gensim_trainer
         target, context, *table = trainer.train(ids, vocabulary, settings, self.workers)
@@ -76,7 +74,7 @@ class _Job:
         words = [ids.words[number] for number in vocabulary]
         return Model(
             words, target, context, counts=ids.counts[vocabulary], tokenizer=self.corpus.tokenizer, recipe=recipe,
-            ngrams=table[0] if self.keeps_ngrams else None,
+            ngrams=table[0] if settings.subwords else None,
         )  # fmt: skip
 
 
@@ -108,8 +106,8 @@ def train(
 
     The default preset suits its settings to the amount of text; "paper" is word2vec as the paper trained it.
     Settings given by name override the preset's: dim, window, epochs, min_count, negative, sample,
-    learning_rate, noise_exponent, sides, seed, subwords and schedule. `trainer` is "fast" (which "auto" picks),
-    "gensim", or "fasttext" for gensim's subword model. With `workers=1`, one seed gives identical matrices.
+    learning_rate, noise_exponent, sides, seed, subwords and schedule. `trainer` is "fast" (which "auto" picks)
+    or "gensim". With `workers=1`, one seed gives identical matrices.
     """
     model = _Job(corpus, preset, trainer, workers, settings).run()
     _warn_if_collapsed(model)
@@ -128,13 +126,14 @@ def train_cached(
     job = _Job(corpus, preset, trainer, workers, settings)
     # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
     source = fast_trainer.SOURCE if job.trainer == "fast" else gensim_trainer.SOURCE
-    key = [source, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, job.keeps_ngrams, workers == 1]
+    key = [source, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
 
     def build(folder: Path) -> None:
         job.run().write_into(folder)
 
     model = load_model(cache.folder("models", key, build))
-    model.tokenizer, model.recipe["corpus"] = job.corpus.tokenizer, job.corpus.name
+    model.tokenizer = job.corpus.tokenizer
+    model.recipe["corpus"] = job.corpus.name
     provenance.note("trained", files.digest(key), model.recipe)
     _warn_if_collapsed(model)
     return model
