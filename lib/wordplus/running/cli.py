@@ -42,10 +42,10 @@ def run(
     out: Annotated[Path | None, typer.Option(help="The run folder. By default, one under runs/.")] = None,
     jobs: Jobs = 1,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs with their rough cost, and stop.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs, and stop.")] = False,
 ) -> None:
     """Execute a plan's notebooks, and write tables, figures and a report. A rerun skips what is still true."""
-    from wordplus.running import plans, preflight, runs
+    from wordplus.running import plans, runs
 
     if malformed := [text for text in parameter or [] if "=" not in text]:
         raise InputError(f"Write a parameter as -p NAME=VALUE, not {malformed[0]!r}.")
@@ -54,12 +54,8 @@ def run(
     everything = plans.load(path, overrides)
     chosen = plans.select(everything, only or [])
     if dry_run:
-        costs = [preflight.estimate(job.values) for job in chosen]
-        print("minutes  memory GB  disk GB  job")
-        for job, cost in zip(chosen, costs, strict=True):
-            print(f"{cost.minutes:7.1f}  {cost.memory:9.1f}  {cost.disk:7.2f}  {job.title}")
-        minutes, memory, disk = zip(*costs, strict=True)
-        print(f"{sum(minutes):7.1f}  {max(memory):9.1f}  {sum(disk):7.2f}  all {len(chosen)}: one core, nothing cached")
+        for job in chosen:
+            print(job.title)
         return
     out = out or Path("runs", path.stem + (f"-{files.digest(overrides)[:6]}" if overrides else ""))
     for job in chosen:

@@ -1,8 +1,8 @@
-"""What the lessons' parameters say of a job before it runs: whether they make sense, and its rough cost."""
+"""What the lessons' parameters say of a job before it runs."""
 
 from collections.abc import Iterator
 from dataclasses import fields
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordplus.errors import require_choice
 from wordplus.static.model import BUNDLED, BUNDLED_MODELS, VIEWS
@@ -39,7 +39,6 @@ def check(values: dict[str, Any], is_lesson: bool = False) -> None:
     """Refuse what would fail later. In a notebook without `TAG`, only a corpus and its training are recognised."""
     if values.get("corpus"):
         _settings(values)
-        _tokens(values)
     if is_lesson:
         _check_training(values)
         _check_scoring(values)
@@ -82,30 +81,3 @@ def _check_scoring(values: dict[str, Any]) -> None:
         read_pairs(pairs, encoding=encoding)
     if usages and usages not in named_usages.NAMES:
         read_usages(usages, encoding=encoding)
-
-
-def _tokens(values: dict[str, Any]) -> float:
-    tokens = sum(map(corpus.rough_tokens, _texts(values.get("corpus"))))
-    return float(min(tokens, _merged(values).get("max_tokens") or float("inf")))
-
-
-class Cost(NamedTuple):
-    minutes: float  # on one core, with nothing cached
-    memory: float  # GB
-    disk: float  # GB
-
-
-def estimate(values: dict[str, Any]) -> Cost:
-    """Within a factor of two or three. The constants are rounded from docs/performance.md."""
-    if any("cosimlex" in text or text == "scws" for text in _texts(values)):
-        return Cost(8, 6, 2)
-    if not values.get("corpus"):
-        return Cost(0.3, 2 if "language" in values else 0.5, 0.01)
-    tokens, runs = _tokens(values), len(values.get("seeds") or [1])
-    settings = _settings(values, tokens)
-    kept = 0.75 if settings.sample >= 1e-3 else 0.5 if settings.sample else 1
-    pairs = tokens * kept * (settings.window + 1) / (1 if settings.sides == "both" else 2) * settings.epochs
-    slowness = {"gensim": 7, "fasttext": 12}.get(values.get("trainer") or "", 1)
-    seconds = 2.5e-7 * pairs * slowness * settings.dim / 300 * (settings.negative + 1) / 6
-    model = 8e-9 * settings.dim * 22 * tokens**0.5  # Heaps' law for the vocabulary
-    return Cost((runs * (seconds + 15) + 5e-7 * tokens) / 60, 0.5 + 4 * model, runs * model + 4e-9 * tokens)
