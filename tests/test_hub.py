@@ -15,7 +15,7 @@ from huggingface_hub import constants, file_download
 from transformers import AutoModel, AutoTokenizer
 
 import wordplus as wp
-from wordplus.contextual import checkpoints, hub, signals
+from wordplus.contextual import checkpoints, hub, named_models
 from wordplus.storage import files, provenance
 
 NAME, OLD, NEW = "someone/tiny", "a" * 40, "b" * 40
@@ -119,7 +119,7 @@ def test_a_pinned_or_named_revision_wins_over_the_newest(server, monkeypatch):
 
 
 def test_every_model_behind_the_recipes_is_pinned():
-    assert set(signals.MODELS.values()) <= set(hub.PINNED)
+    assert set(named_models.MODELS.values()) <= set(hub.PINNED)
 
 
 def test_another_revision_serves_offline_with_a_warning(server, tmp_path, monkeypatch):

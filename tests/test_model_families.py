@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModelForSequenceClassification, T5EncoderModel
 
 import wordplus as wp
-from wordplus.contextual import catalogue, checkpoints, signals
+from wordplus.contextual import catalogue, checkpoints, named_models
 from wordplus.contextual.contexts import parse
 
 MARKED = "the <strong>tiger</strong> and the <strong>otters</strong> swam"
@@ -164,12 +164,12 @@ def test_a_gpu_that_is_listed_but_unusable_gives_way_to_the_cpu(monkeypatch):
         wp.system("light", device="cuda")
 
 
-@pytest.mark.parametrize(("name", "language"), [("baseline", "en"), ("best", "fi"), ("justmasters", "en")])
+@pytest.mark.parametrize(("name", "language"), [("baseline", "en"), ("pair", "fi"), ("justmasters", "en")])
 def test_a_systems_device_reaches_its_transformers(monkeypatch, name, language):
     def report(*arguments, device, **options):
         raise LookupError(device)
 
     monkeypatch.setattr(catalogue, "Transformer", report)
-    monkeypatch.setattr(signals, "Transformer", report)
+    monkeypatch.setattr(named_models, "Transformer", report)
     with pytest.raises(LookupError, match="cpu:0"):
         wp.system(name, language, device="cpu:0").similarity(MARKED)

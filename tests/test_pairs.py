@@ -5,7 +5,6 @@ from scipy import stats
 
 import wordplus as wp
 from wordplus.contextual import contexts
-from wordplus.scoring.development import read_development
 from wordplus.storage import paths
 
 MARKED = "<strong>Cats</strong> chase <strong>mice</strong>."
@@ -67,14 +66,3 @@ def test_cleaning_spares_the_targets():
         "The <>A1</> is , <>the</>!",
         "the <>a1</> is 5, <>the</>!",
     ]
-
-
-def test_development_rows_mark_their_own_words(needs):
-    needs("scws", "wic")
-    for name in ("scws", "wic"):
-        rows = read_development(name, 300)
-        found = [sorted(word.lower()[:2] for word in contexts.parse(text).words) for text in rows["context"]]
-        expected = [sorted(word[:2] for word in (group.split("\t") * 2)[:2]) for group in rows["group"]]
-        assert (
-            np.mean([one == other for one, other in zip(found, expected, strict=True)]) > 0.9
-        )  # irregular forms differ

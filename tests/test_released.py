@@ -11,7 +11,7 @@ import pytest
 from helpers import wordplus
 
 import wordplus as wp
-from wordplus.contextual import best, level_change, projection
+from wordplus.contextual import projection, recipes
 from wordplus.running import publishing, runs
 
 FIRST = Path(__file__).parent / "released" / "9e0bf1f"
@@ -84,14 +84,14 @@ def test_a_run_folder_of_format_2_is_run_on_and_loses_nothing(tmp_path):
     assert [path.read_text() for path in out.glob("**/kept/**/*.*")] == ["1 2\nmine 3 4\n"]
 
 
-def test_best_recipes_predict_the_same():
-    system = best.Recipe("english", "en", "float32", SECOND / "best")
+def test_a_folder_of_recipes_predicts_the_same():
+    system = recipes.Recipe("english", "en", "float32", SECOND / "best")
     found = system.predict(wp.read_pairs(pd.DataFrame(PREDICTED["pairs"])))
     pd.testing.assert_frame_equal(found, pd.DataFrame(PREDICTED["best"]), atol=5e-3)
 
 
-def test_pair_recipes_predict_the_same():
-    system = level_change.LevelAndChange("small", "en", "float32", SECOND / "pair.json")
+def test_a_file_of_recipes_predicts_the_same():
+    system = recipes.Recipe("small", "en", "float32", SECOND / "pair.json")
     found = system.predict(wp.read_pairs(pd.DataFrame(PREDICTED["pairs"])))
     pd.testing.assert_frame_equal(found, pd.DataFrame(PREDICTED["pair"]), atol=5e-3)
 

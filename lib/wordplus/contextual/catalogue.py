@@ -4,21 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from wordplus.contextual.best import Recipe
 from wordplus.contextual.checkpoints import MULTILINGUAL_BERT
 from wordplus.contextual.elmo import Elmo
 from wordplus.contextual.encoders import Encoder, StaticEncoder
 from wordplus.contextual.features import Features
 from wordplus.contextual.flair_encoder import Flair
-from wordplus.contextual.level_change import LevelAndChange
 from wordplus.contextual.projection import Projected
+from wordplus.contextual.recipes import Recipe
 from wordplus.contextual.systems import Ensemble, System
 from wordplus.contextual.transformer import Transformer
 from wordplus.errors import UnavailableError, require_choice
 from wordplus.static.pretrained import pretrained
 from wordplus.storage.downloads import LANGUAGES
 
-PAIR_SYSTEMS = ("baseline", "justmasters", "best", "light", "pair", "small")
+PAIR_SYSTEMS = ("baseline", "justmasters", "light", "pair", "small")
 FIRST_WEIGHT, SECOND_WEIGHT = 0.7, 0.65
 _LAST_FOUR = (-1, -2, -3, -4)  # what flair joined by default, taking each word's first piece
 
@@ -151,13 +150,12 @@ def pair_system(
     device: str | None = None,
 ) -> System:
     require_choice("system for pairs", name, PAIR_SYSTEMS)
-    by_language = "english" if language == "en" else "multilingual"
     if name == "baseline":
         return build(ROWS["en"][0], language, device=device)
-    if name in ("best", "light"):
-        return Recipe(name if name == "light" else by_language, language, precision, device=device)
-    if name in ("pair", "small"):
-        return LevelAndChange(name if name == "small" else by_language, language, precision, device=device)
+    if name == "pair":
+        return Recipe("english" if language == "en" else "multilingual", language, precision, device=device)
+    if name in ("small", "light"):
+        return Recipe(name, language, precision, device=device)
     require_choice("language for JUSTMasters", language, LANGUAGES)
     try:
         return build(
@@ -185,8 +183,7 @@ def system(
 ) -> System | Projected:
     """For one word in two sentences, "usage". For two words in one context, any of these:
 
-    "baseline" (the shared task's), "justmasters" (the paper's), "pair" and the quicker "small", or their forerunners
-    "best" and "light".
+    "baseline" (the shared task's), "justmasters" (the paper's), and our own "pair", "small" and "light".
     """
     require_choice("system", name, [*PAIR_SYSTEMS, "usage"])
     if name == "usage":

@@ -14,7 +14,7 @@ from typing import NoReturn
 from wordplus.errors import UnavailableError
 from wordplus.storage import downloads, files, progress, provenance
 
-# The statistics in data/best and the published scores belong to these weights.
+# The statistics in data/light and the published scores belong to these weights.
 PINNED = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",

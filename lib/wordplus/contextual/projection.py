@@ -10,15 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordplus.contextual import checkpoints, signals
+from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context, around
+from wordplus.contextual.named_models import encoder_for
 from wordplus.contextual.transformer import Transformer
 from wordplus.contextual.usage_systems import UsageSystem, cosines_between, encode_once
 from wordplus.errors import InputError
 from wordplus.static.space import Matrix
 from wordplus.storage import files, paths
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of usage.json, and of stored recipes
 REACH = 12  # words read on each side of a target
 TESTED_LANGUAGES = ("en", "fi", "no", "nb", "ru")
 _BAND_EDGES = (1 / 2, 2 / 3, 5 / 6)  # as shares of a model's depth
@@ -65,22 +66,11 @@ def projection_file(folder: Path, source: str) -> Path:
     return folder / f"{source.replace(' ', '-')}.npz"
 
 
-def read_description(path: Path, newest_format: int) -> dict[str, Any]:
+def read_description(path: Path) -> dict[str, Any]:
     described: dict[str, Any] = files.read_json(path)
-    if described["format"] > newest_format:
+    if described["format"] > FORMAT_VERSION:
         raise InputError(f"{path}: has format {described['format']}, and needs a newer wordplus.")
     return described
-
-
-def store(folder: Path, projections: dict[str, Projection], weights: dict[str, float], terms: dict[str, str]) -> None:
-    """`terms` gives the licence of each set that the projections were fitted on."""
-    own = {folder / "usage.json", *(projection_file(folder, source) for source in signals.MODELS)}
-    if folder.exists() and not (folder.is_dir() and set(folder.iterdir()) <= own):
-        raise InputError(f"{folder}: holds something other than projections, which storing would replace.")
-    with files.atomic(folder) as scratch:
-        files.write_json(scratch / "usage.json", {"format": FORMAT_VERSION, "weights": weights, "fitted on": terms})
-        for source, projection in projections.items():
-            projection.save(projection_file(scratch, source))
 
 
 class Projected(UsageSystem):
@@ -92,10 +82,11 @@ class Projected(UsageSystem):
         self, language: str = "en", precision: str = "auto", folder: Path | None = None, device: str | None = None
     ) -> None:
         self.folder = folder or paths.bundled("data", "usage")
-        described = read_description(self.folder / "usage.json", FORMAT_VERSION)
+        described = read_description(self.folder / "usage.json")
         self.weights: dict[str, float] = described["weights"]
         self.terms: dict[str, str] = described["fitted on"]
-        self.precision, self.device = precision, device and checkpoints.resolve_device(device)
+        self.precision = precision
+        self.device = device and checkpoints.resolve_device(device)
         if language not in TESTED_LANGUAGES:
             self.note = f"it was fitted on English and Finnish, and is untested on {language!r}"
             warnings.warn(self.note, stacklevel=3)
@@ -104,6 +95,6 @@ class Projected(UsageSystem):
         total = np.zeros(len(contexts) // 2)
         for source, weight in self.weights.items():
             if weight:
-                encoder = Transformer(signals.MODELS[source], precision=self.precision, device=self.device)
+                encoder = encoder_for(source, self.precision, self.device)
                 total += weight * Projection.load(projection_file(self.folder, source)).closeness(encoder, contexts)
         return total

@@ -9,46 +9,31 @@ from numpy.typing import NDArray
 
 from wordplus.contextual import checkpoints, substitutes, wordnet
 from wordplus.contextual.contexts import Context
+from wordplus.contextual.named_models import MODELS, encoder_for
+from wordplus.contextual.projection import Projection, projection_file
 from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
 from wordplus.contextual.usage_systems import encode_once
 from wordplus.errors import require_choice
 from wordplus.static.model import BUNDLED, load_model
-from wordplus.static.space import Matrix, Space, cosine
+from wordplus.static.space import Matrix, Space, cosine, unit
+from wordplus.storage import paths
 
 Values = NDArray[np.float64]
+WordPairs = Sequence[tuple[str, str]]
 
-MODELS = {
-    "mBERT": checkpoints.MULTILINGUAL_BERT,
-    "XLM-R large": "FacebookAI/xlm-roberta-large",
-    "MiniLM": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "BERT large": "google-bert/bert-large-uncased",
-    "RoBERTa": "FacebookAI/roberta-base",
-    "MPNet": "sentence-transformers/all-mpnet-base-v2",
-}
-MULTILINGUAL = ("mBERT", "XLM-R large", "MiniLM")
-SUBSTITUTES = "substitutes"
-_WITH_SUBSTITUTES = ("mBERT", "RoBERTa")  # two more passes each, so only the base-sized masked models
-
+FLATTENED = "upper half without dominant directions"
 # The share of a model's depth over which cosines are averaged.
 _BANDS = {
     "lower third": (0, 1 / 3),
     "middle third": (1 / 3, 2 / 3),
     "upper third": (2 / 3, 1),
     "upper half": (1 / 2, 1),
+    FLATTENED: (1 / 2, 1),
 }
-_LAYER_KINDS = (*_BANDS, "upper half without dominant directions", "static + contextual")
 
 
-def target_states(encoder: Transformer, contexts: Sequence[Context]) -> Matrix:
-    """As `by_layer` gives them. Sentences of one target each share their encodings with the usage systems."""
-    if any(len(context.spans) > 1 for context in contexts):
-        return encoder.by_layer(contexts)
-    states, rows = encode_once(encoder, contexts)
-    return states[:, rows]
-
-
-def word_pairs(contexts: Sequence[Context]) -> list[tuple[str, str]]:
+def word_pairs(contexts: Sequence[Context]) -> WordPairs:
     words = [word for context in contexts for word in context.words]
     return list(zip(words[::2], words[1::2], strict=True))
 
@@ -58,17 +43,10 @@ def cosines_by_layer(states: Matrix) -> Values:
     return np.array([cosine(layer[::2], layer[1::2]) for layer in states])
 
 
-def _layer_signals(states: Matrix, standardise: Standardiser) -> dict[str, Values]:
-    scaled, depth = standardise(states), len(states) - 1
-
-    def band(cosines: Values, name: str) -> Values:
-        low, high = (round(share * depth) for share in _BANDS[name])
-        return np.asarray(cosines[low + 1 : high + 1].mean(axis=0))
-
-    plain, flattened = cosines_by_layer(scaled), cosines_by_layer(standardise(states, remove_directions=True))
-    summed = cosines_by_layer(scaled[:1] + scaled[round(0.75 * depth)])[0]
-    values = [*(band(plain, name) for name in _BANDS), band(flattened, "upper half"), summed]
-    return dict(zip(_LAYER_KINDS, values, strict=True))
+def vectors_alone(encoder: Transformer, pairs: WordPairs) -> tuple[Matrix, Matrix]:
+    """The first words and the second: in lower case, without their contexts, and at length 1."""
+    vectors = unit(encoder.lookup([word.lower() for pair in pairs for word in pair]))
+    return vectors[::2], vectors[1::2]
 
 
 @cache
@@ -96,14 +74,23 @@ _WORD_SIGNALS: dict[str, Callable[[str, str], float]] = {
 }
 
 NAMES = (
-    *(f"{source}: {kind}" for source in MODELS for kind in _LAYER_KINDS),
-    *(f"{source}: {SUBSTITUTES}" for source in _WITH_SUBSTITUTES),
+    *(f"{source}: {kind}" for source in MODELS for kind in [*_BANDS, "static + contextual"]),
+    "mBERT: substitutes",
+    "RoBERTa: substitutes",
     *_WORD_SIGNALS,
+    "MiniLM: words alone",
+    "MPNet: words alone",
+    "MiniLM: projection",
+    "XLM-R large: projection",
 )
 
 
 def source_of(name: str) -> str:
     return name.partition(": ")[0]
+
+
+def reads_context(name: str) -> bool:
+    return name not in _WORD_SIGNALS and not name.endswith("words alone")
 
 
 def unknown_words_as_zero(measured: pd.DataFrame) -> pd.DataFrame:
@@ -112,9 +99,18 @@ def unknown_words_as_zero(measured: pd.DataFrame) -> pd.DataFrame:
 
 
 def gigaflops(names: Iterable[str]) -> float:
-    """The arithmetic for each word piece. A model's layer signals share one pass."""
-    passes = {(source_of(name), 2 if name.endswith(SUBSTITUTES) else 1) for name in names if source_of(name) in MODELS}
+    """The arithmetic for each word piece. A model's layer signals share one pass, and substitutes take two more."""
+    passes = {(source_of(name), 2 if name.endswith("substitutes") else 1) for name in filter(reads_context, names)}
     return sum(count * checkpoints.gigaflops(MODELS[source]) for source, count in passes)
+
+
+def _from_layers(kind: str, states: Matrix, standardise: Standardiser) -> Values:
+    scaled = standardise(states, remove_directions=kind == FLATTENED)
+    depth = len(states) - 1
+    if kind == "static + contextual":
+        return np.asarray(cosines_by_layer(scaled[:1] + scaled[round(0.75 * depth)])[0])
+    low, high = (round(share * depth) for share in _BANDS[kind])
+    return np.asarray(cosines_by_layer(scaled[low + 1 : high + 1]).mean(axis=0))
 
 
 def measure(
@@ -128,18 +124,28 @@ def measure(
 
     An unknown word gives NaN. `standardiser` gives a source's.
     """
-    found: dict[str, Values] = {}
-    for name in names:
+    pairs = word_pairs(contexts)
+
+    @cache
+    def states(source: str) -> Matrix:
+        encoder = encoder_for(source, precision, device)
+        if any(len(context.spans) > 1 for context in contexts):
+            return encoder.by_layer(contexts)
+        distinct, rows = encode_once(encoder, contexts)  # which the usage systems may have cached
+        return distinct[:, rows]
+
+    def signal(name: str) -> Values:
         require_choice("signal", name, NAMES)
-        source = source_of(name)
+        source, kind = name.split(": ")
         if name in _WORD_SIGNALS:
-            base_forms = (map(wordnet.base_form, pair) for pair in word_pairs(contexts))
-            found[name] = np.array([_WORD_SIGNALS[name](*pair) for pair in base_forms], float)
-        elif name.endswith(SUBSTITUTES):
-            found[name] = substitutes.overlap(Transformer(MODELS[source], precision=precision, device=device), contexts)
-        elif name not in found:
-            states = target_states(Transformer(MODELS[source], precision=precision, device=device), contexts)
-            found |= {
-                f"{source}: {kind}": values for kind, values in _layer_signals(states, standardiser(source)).items()
-            }
-    return pd.DataFrame({name: found[name] for name in names})
+            return np.array([_WORD_SIGNALS[name](*map(wordnet.base_form, pair)) for pair in pairs], float)
+        if kind == "words alone":
+            return cosine(*vectors_alone(encoder_for(source, precision, device), pairs))
+        if kind == "substitutes":
+            return substitutes.overlap(encoder_for(source, precision, device), contexts)
+        if kind == "projection":
+            vectors = Projection.load(projection_file(paths.bundled("data", "usage"), source))(states(source))
+            return cosine(vectors[::2], vectors[1::2])
+        return _from_layers(kind, states(source), standardiser(source))
+
+    return pd.DataFrame({name: signal(name) for name in names})

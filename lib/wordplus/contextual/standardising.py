@@ -23,10 +23,15 @@ _SHORTEST_WORD = 4  # targets are content words, and most shorter words are not
 
 def _reference(language: str) -> list[Context]:
     pairs = read_pairs(f"examples-{language}")
-    whole = map(every_word, [*pairs["context1"], *pairs["context2"]])
-    return [
-        Context(text, tuple(span for span in spans if span[1] - span[0] >= _SHORTEST_WORD)) for text, spans in whole
-    ]
+    contexts = []
+    for text, spans in map(every_word, [*pairs["context1"], *pairs["context2"]]):
+        long_words = tuple((start, end) for start, end in spans if end - start >= _SHORTEST_WORD)
+        contexts.append(Context(text, long_words))
+    return contexts
+
+
+def statistics_file(folder: Path, source: str, language: str) -> Path:
+    return folder / f"{source.replace(' ', '-')}.{language if language in LANGUAGES else 'any'}.npy"
 
 
 class Standardiser(NamedTuple):
@@ -42,7 +47,8 @@ class Standardiser(NamedTuple):
         states = states.compress(~np.isnan(states[0, :, 0]), axis=1)
         if states.shape[1] <= DOMINANT_DIRECTIONS:
             raise InputError(f"{encoder.name} cannot read the sentences in {', '.join(known)} that standardise it.")
-        mean, spread = states.mean(axis=1, keepdims=True), states.std(axis=1, keepdims=True).clip(1e-3)
+        mean = states.mean(axis=1, keepdims=True)
+        spread = states.std(axis=1, keepdims=True).clip(1e-3)
         directions = [
             np.linalg.svd(layer, full_matrices=False).Vh[:DOMINANT_DIRECTIONS] for layer in (states - mean) / spread
         ]
