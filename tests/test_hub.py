@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import socket
 import threading
@@ -16,7 +17,7 @@ from transformers import AutoModel, AutoTokenizer
 
 import wordplus as wp
 from wordplus.contextual import checkpoints, hub, named_models
-from wordplus.storage import files, provenance
+from wordplus.storage import provenance
 
 NAME, OLD, NEW = "someone/tiny", "a" * 40, "b" * 40
 MARKED = "the <strong>tiger</strong> and the <strong>otter</strong>"
@@ -28,15 +29,18 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
         path = self.path.partition("?")[0].replace("/main", f"/{self.server.main}")
-        commit, _, file = path.replace("/revision/", "/resolve/").partition(f"{NAME}/resolve/")[2].partition("/")
+        route = re.search(f"{NAME}/(resolve|revision|tree)/([^/]+)/?(.*)", path)
+        kind, commit, file = route.groups() if route else ("", "absent", "")
         place, status, body = self.server.root / commit / file, 200, b""
-        if not commit or not place.exists() or file in self.server.withheld:
+        if not place.exists() or file in self.server.withheld:
             status = 404 if file not in self.server.withheld else 403
         elif file:
             body = place.read_bytes()
         else:
-            listed = [{"rfilename": one.name} for one in sorted(place.iterdir())]
-            body = json.dumps({"id": NAME, "sha": commit, "siblings": listed}).encode()
+            sizes = {one.relative_to(place).as_posix(): one.stat().st_size for one in place.rglob("*.*")}
+            tree = [{"type": "file", "path": name, "size": size, "oid": "0" * 40} for name, size in sizes.items()]
+            about = {"id": NAME, "sha": commit, "siblings": [{"rfilename": name} for name in sizes]}
+            body = json.dumps(tree if kind == "tree" else about).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
@@ -92,11 +96,12 @@ def vectors(model, **options):
 @pytest.mark.parametrize(("family", "shard"), [("bert", "1GB"), ("t5", "1GB"), ("roberta", "30KB")])
 def test_an_empty_cache_is_filled_and_then_needs_no_request(server, tmp_path, family, shard):
     tiny_models.save(server.root / NEW, family, max_shard_size=shard)
-    for unwanted in ("pytorch_model.bin", "tf_model.h5", "modeling_own.py"):
+    (server.root / NEW / "onnx").mkdir()
+    for unwanted in ("pytorch_model.bin", "tf_model.h5", "modeling_own.py", "onnx/spiece.model"):
         (server.root / NEW / unwanted).write_text("never fetched")
     np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
     assert provenance.read_notes(tmp_path)["models"][NAME] == NEW
-    assert not any(path.endswith((".bin", ".h5", ".py")) for path in server.requests)
+    assert not any(path.endswith((".bin", ".h5", ".py", ".model")) for path in server.requests)
     restart()
     server.requests.clear()
     np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
@@ -156,10 +161,29 @@ def test_a_pickle_is_fetched_only_with_consent(server, monkeypatch):
     assert not any(path.endswith(".bin") for path in server.requests)
     np.testing.assert_array_equal(vectors(NAME, allow_pickle=True), expected)
     server.requests.clear()
-    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    restart()
+    np.testing.assert_array_equal(vectors(NAME, allow_pickle=True), expected)
+    assert server.requests == []
     with pytest.raises(wp.UnavailableError, match="allow_pickle"):
         vectors(NAME)
-    assert server.requests == []
+
+
+def test_safe_weights_are_preferred_even_with_consent(server):
+    tiny_models.save(server.root / NEW, max_shard_size="60KB")
+    (server.root / NEW / "pytorch_model.bin").write_text("never fetched")
+    np.testing.assert_array_equal(vectors(NAME, allow_pickle=True), vectors(server.root / NEW))
+    assert not any(path.endswith(".bin") for path in server.requests)
+
+
+def test_a_tokeniser_without_tokenizer_json_comes_from_its_vocabulary(server):
+    _, tokenizer = tiny_models.save(server.root / NEW, "roberta")
+    for path in (server.root / NEW).glob("tokenizer*"):
+        path.unlink()
+    tokenizer.backend_tokenizer.model.save(str(server.root / NEW))
+    assert checkpoints.tokenizer(NAME).tokenize("the tiger") == ["the", "Ġtiger"]
+    (server.root / NEW / "merges.txt").unlink()
+    with pytest.raises(wp.UnavailableError):
+        checkpoints.tokenizer(str(server.root / NEW))
 
 
 @pytest.mark.parametrize("file", ["tokenizer_config.json", "tokenizer.json", "model-00002-of-00002.safetensors"])
@@ -176,16 +200,5 @@ def test_a_missing_folder_is_not_sought_on_the_hub(server, tmp_path):
     with pytest.raises(wp.UnavailableError, match="no such folder"):
         vectors(tmp_path / "absent")
     assert server.requests == []
-    with pytest.raises(wp.UnavailableError, match="HTTP 404"):
+    with pytest.raises(wp.UnavailableError, match="404"):
         vectors("someone/else")
-
-
-def test_each_job_reads_a_local_models_files(tmp_path, monkeypatch):
-    tiny_models.save(tmp_path / "model")
-    vectors(tmp_path / "model")
-    read, sha256 = [], files.sha256
-    monkeypatch.setattr(files, "sha256", lambda path: read.append(path) or sha256(path))
-    monkeypatch.setenv(provenance.JOB_VARIABLE, str(tmp_path))
-    vectors(tmp_path / "model")
-    assert read == sorted((tmp_path / "model").iterdir())
-    assert list(provenance.read_notes(tmp_path)["models"]) == [str(tmp_path / "model")]

@@ -2,8 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,11 +9,10 @@ from typing import Any
 from wordplus.contextual import hub
 from wordplus.contextual.hub import revision as revision
 from wordplus.errors import InputError, require_choice
-from wordplus.storage import files
+from wordplus.storage import files, provenance
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-uncased"
 
-_FEWEST_PIECES = 10  # a tokeniser that was built without its files has a handful at most
 # Older files also hold constants, and DeBERTa's hold embeddings that served only in pretraining.
 _LEFTOVERS = re.compile(r"(_ids|inv_freq|masked_bias|\.(attn|attention)\.bias)$|^deberta\.embeddings\.")
 _BERT_SETTINGS = {
@@ -31,16 +28,11 @@ def _load(loader: Any, name: str, **options: Any) -> Any:
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
     place = str(hub.with_config(name))
-    return loader.from_pretrained(place, local_files_only=True, trust_remote_code=False, **options)
-
-
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
     try:
-        yield
+        return loader.from_pretrained(place, local_files_only=True, trust_remote_code=False, **options)
     except Exception as error:  # the tokenizers library raises no narrower class
         said = str(error).strip().partition("\n")[0]
-        hub.refuse(name, f"transformers cannot read it ({type(error).__name__}: {said:.200}).", error)
+        hub.refuse(name, f"transformers cannot read it ({type(error).__name__}: {said:.200}).")
 
 
 def _refuse_own_code(name: str, file: str) -> None:
@@ -76,8 +68,8 @@ def folder(name: str, allow_pickle: bool = False) -> Path:
 def _config(name: str, revision: str) -> Any:
     from transformers import AutoConfig
 
-    with _explained(name):
-        loaded = _load(AutoConfig, name)
+    provenance.note("models", name, revision)
+    loaded = _load(AutoConfig, name)
     _refuse_own_code(name, "config.json")
     if not all(isinstance(getattr(loaded, size, None), int) for size in ("num_hidden_layers", "hidden_size")):
         raise InputError(f"{name}: a {loaded.model_type} model is not one stack of layers over text.")
@@ -97,28 +89,20 @@ def _tokenizer_as_saved(name: str) -> Any:
     return loaded
 
 
-def _tokenizer_on_disk(name: str) -> Any:
-    from transformers import AutoTokenizer
-
-    place = hub.with_config(name)
-    loaded = _tokenizer_as_saved(name) if (place / "tokenizer.json").is_file() else _load(AutoTokenizer, name)
-    # Where files are missing, transformers 5 builds a tokeniser that knows no words.
-    parts = [file for role, file in loaded.vocab_files_names.items() if role in ("vocab_file", "merges_file")]
-    has_files = (place / "tokenizer.json").is_file() or all((place / file).is_file() for file in parts)
-    if not has_files or len(loaded) - len({*loaded.all_special_tokens, *loaded.get_added_vocab()}) < _FEWEST_PIECES:
-        raise FileNotFoundError("its tokeniser's files are missing; tokenizer.save_pretrained writes them")
-    return loaded
-
-
 @cache
 def _tokenizer(name: str, revision: str) -> Any:
+    from transformers import AutoTokenizer
+
     config(name)
-    try:
-        loaded = _tokenizer_on_disk(name)
-    except Exception:
-        hub.fetch_tokenizer(name)
-        with _explained(name):
-            loaded = _tokenizer_on_disk(name)
+    place = hub.with_tokenizer(name)
+    if (place / "tokenizer.json").is_file():
+        loaded = _tokenizer_as_saved(name)
+    else:
+        loaded = _load(AutoTokenizer, name)
+        # Where a file is missing, transformers 5 builds a tokeniser that knows no words.
+        for role, file in loaded.vocab_files_names.items():
+            if role in ("vocab_file", "merges_file") and not (place / file).is_file():
+                hub.refuse(name, f"its tokeniser lacks {file}. tokenizer.save_pretrained writes it.")
     _refuse_own_code(name, "tokenizer_config.json")
     if not getattr(loaded, "is_fast", False):
         raise InputError(f"{name}: its tokeniser gives no character offsets, which are needed to find the targets.")
@@ -131,14 +115,13 @@ def _network(name: str, revision: str, precision: str, device: str, allow_pickle
     from transformers import AutoModel, AutoModelForMaskedLM
 
     hub.with_weights(name, allow_pickle)
-    with _explained(name):
-        loaded, report = _load(
-            AutoModelForMaskedLM if with_head else AutoModel,
-            name,
-            dtype=getattr(torch, precision),
-            use_safetensors=None if allow_pickle else True,
-            output_loading_info=True,
-        )
+    loaded, report = _load(
+        AutoModelForMaskedLM if with_head else AutoModel,
+        name,
+        dtype=getattr(torch, precision),
+        use_safetensors=None if allow_pickle else True,
+        output_loading_info=True,
+    )
     encoder_alone = hasattr(getattr(loaded, "encoder", None), "embed_tokens")  # as in BART and T5
     _check_weights(name, loaded, report, idle={"pooler", "decoder"} if encoder_alone else {"pooler"})
     return (loaded.encoder if encoder_alone else loaded).to(device).eval()
@@ -172,23 +155,20 @@ def _fault_of(device: str) -> str:
     return ""
 
 
-def best_device() -> str:
-    import torch
-
-    listed = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    if fault := _fault_of(listed):
-        warnings.warn(f"torch lists a {listed} device but cannot use it ({fault}), so the CPU is used.", stacklevel=2)
-        return "cpu"
-    return listed
-
-
 def resolve_device(device: str | None) -> str:
     """The device that was asked for, which must work, or else the best that does."""
-    if device in (None, "", "auto"):
-        return best_device()
-    if fault := _fault_of(str(device)):
-        raise InputError(f"The device {device!r} cannot be used ({fault}). Pass device='cpu', or leave it out.")
-    return str(device)
+    import torch
+
+    if device not in (None, "", "auto"):
+        if fault := _fault_of(str(device)):
+            raise InputError(f"The device {device!r} cannot be used ({fault}). Pass device='cpu', or leave it out.")
+        return str(device)
+    for gpu, is_listed in {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}.items():
+        if is_listed:
+            if not _fault_of(gpu):
+                return gpu
+            warnings.warn(f"torch's {gpu} device does not work ({_fault_of(gpu)}), so the CPU is used.", stacklevel=2)
+    return "cpu"
 
 
 def resolve_precision(precision: str, device: str) -> str:

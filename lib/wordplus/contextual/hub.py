@@ -6,15 +6,14 @@ transformers is only ever shown a folder, so every request is made here.
 import logging
 import warnings
 from collections.abc import Callable
-from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
 
 from wordplus.errors import UnavailableError
-from wordplus.storage import downloads, files, progress, provenance
+from wordplus.storage import downloads, files, progress
 
-# The statistics in data/light and the published scores belong to these weights.
+# The stored recipes and the published scores belong to these weights.
 PINNED = {
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
@@ -27,149 +26,113 @@ PINNED = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 
-# Settings come first, so that an interrupted download leaves no vocabulary that would load without them.
-_TOKENIZER_FILES = (
-    "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "tokenizer.json", "merges.txt",
-    "vocab.*", "*.model",
-)  # fmt: skip
-_SAFE_WEIGHTS, _PICKLED_WEIGHTS = "model.safetensors", "pytorch_model.bin"
-_PATIENCE = 30  # seconds
+# Each list of patterns is downloaded in turn, until the folder holds enough. A tokeniser's settings come first,
+# so that an interrupted download leaves no vocabulary that would load without them.
+_SETTINGS = ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"]
+_VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
+_SHARDS = {"model.safetensors": "model-*-of-*.safetensors", "pytorch_model.bin": "pytorch_model-*-of-*.bin"}
+
+
+def refuse(name: str, reason: str) -> NoReturn:
+    raise UnavailableError(f"Could not load the model {name}: {reason}")
 
 
 def _is_local(name: str) -> bool:
     return Path(name).expanduser().is_dir()
 
 
-def _is_hub_name(name: str) -> bool:
-    from huggingface_hub.utils import validate_repo_id
-
-    try:
-        validate_repo_id(name.partition("@")[0])
-    except ValueError:
-        return False
-    return True
-
-
-def _cache_folder(name: str) -> Path:
-    from huggingface_hub import constants
-
-    return Path(constants.HF_HUB_CACHE, "--".join(["models", *name.partition("@")[0].split("/")]))
-
-
-def refuse(name: str, reason: str, cause: Exception | None = None) -> NoReturn:
-    raise UnavailableError(f"Could not load the model {name}: {reason}") from cause
-
-
-def _download(name: str, revision: str, choose: Callable[[list[str]], list[str]]) -> None:
-    """Fetch the files that `choose` picks from the revision's list."""
-    from huggingface_hub import HfApi, hf_hub_download
+def _download(name: str, revision: str, patterns: list[str]) -> None:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     if not downloads.downloads_allowed():
         refuse(name, "it is not fully downloaded, and WORDPLUS_OFFLINE is set. Unset that, or pass the model's folder.")
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    repository = name.partition("@")[0]
+    disable_progress_bars()  # they are widgets, which a saved notebook cannot show
     try:
-        listed = HfApi().model_info(repository, revision=revision, timeout=_PATIENCE).siblings or []
-        chosen = choose([file.rfilename for file in listed if "/" not in file.rfilename])
-        with progress.bar(f"Downloading {repository}", len(chosen), " files") as bar:
-            for file in chosen:
-                hf_hub_download(repository, file, revision=revision)
-                bar.update(1)
+        with progress.bar(f"Downloading {name}"):
+            snapshot_download(name.partition("@")[0], revision=revision, allow_patterns=patterns, ignore_patterns="*/*")
     except Exception as error:  # the HTTP library, and with it the errors' base class, varies with the hub's version
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        problem = f"HTTP {status}" if status else type(error).__name__
-        refuse(name, f"it is no folder, and its download from Hugging Face failed ({problem}).", error)
+        said = str(error.__cause__ or error).partition("\n")[0]
+        refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
 
 
 def _cached(name: str, revision: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    found = try_to_load_from_cache(name.partition("@")[0], "config.json", revision=revision)
+    try:
+        found = try_to_load_from_cache(name.partition("@")[0], "config.json", revision=revision)
+    except ValueError:  # not the form of a hub name
+        refuse(name, "there is no such folder.")
     return Path(found).parent if isinstance(found, str) else None
 
 
 @cache
-def _snapshot(name: str, cache_folder: Path) -> Path:
+def _snapshot(name: str) -> Path:
     """Settled once in a process, so that all of a model's parts come from one revision."""
     wanted = name.partition("@")[2] or PINNED.get(name, "main")
-    try:
-        if not _cached(name, wanted):
-            _download(name, wanted, lambda listed: [file for file in listed if file == "config.json"])
-    except UnavailableError:
-        if name not in PINNED or not (other := _cached(name, "main")):
-            raise
-        warnings.warn(
-            f"{name}: revision {wanted[:7]} cannot be had, so the downloaded {other.name[:7]} is used. "
-            "Scores may differ from the published ones.",
-            stacklevel=2,
-        )
-        return other
+    if not _cached(name, wanted):
+        try:
+            _download(name, wanted, ["config.json"])
+        except UnavailableError:
+            other = _cached(name, "main")
+            if name not in PINNED or not other:
+                raise
+            change = f"{name}: revision {wanted[:7]} cannot be had, so the downloaded {other.name[:7]} is used."
+            warnings.warn(f"{change} Scores may differ from the published ones.", stacklevel=2)
+            return other
     return _cached(name, wanted) or refuse(name, "it has no config.json, so it is not a model for transformers.")
 
 
 def with_config(name: str) -> Path:
     """The model's folder, which may not yet hold more than config.json."""
-    if _is_local(name):
-        return Path(name).expanduser().absolute()
-    return _snapshot(name, _cache_folder(name)) if _is_hub_name(name) else refuse(name, "there is no such folder.")
+    return Path(name).expanduser().absolute() if _is_local(name) else _snapshot(name)
 
 
-def fetch_tokenizer(name: str) -> None:
-    def choose(listed: list[str]) -> list[str]:
-        return [file for pattern in _TOKENIZER_FILES for file in listed if fnmatch(file, pattern)]
+def _completed(name: str, steps: list[list[str]], is_enough: Callable[[Path], bool], lack: str) -> Path:
+    folder = with_config(name)
+    for patterns in steps:
+        if not is_enough(folder) and not _is_local(name):
+            _download(name, folder.name, patterns)
+    return folder if is_enough(folder) else refuse(name, lack)
 
-    if not _is_local(name):
-        _download(name, with_config(name).name, choose)
 
+def with_tokenizer(name: str) -> Path:
+    def has_vocabulary(folder: Path) -> bool:
+        return any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)
 
-def _weights_among(listed: list[str], kinds: list[str]) -> list[str]:
-    """The first kind on offer: one file, or an index and its shards."""
-    for kind in kinds:
-        if kind in listed:
-            return [kind]
-        if f"{kind}.index.json" in listed:
-            return [f"{kind}.index.json", *(file for file in listed if fnmatch(file, kind.replace(".", "-*-of-*.")))]
-    return []
+    steps = [_SETTINGS, ["tokenizer.json"], _VOCABULARIES]
+    return _completed(name, steps, has_vocabulary, "it has no tokeniser. tokenizer.save_pretrained writes one.")
 
 
 def _has_weights(folder: Path, kind: str) -> bool:
+    """Whether the folder has the one file, or an index and all its shards."""
     index = folder / f"{kind}.index.json"
-    needed = files.read_json(index).get("weight_map", {}).values() if index.is_file() else [kind]
-    return (folder / kind).is_file() or all((folder / file).is_file() for file in set(needed))
+    if (folder / kind).is_file():
+        return True
+    return index.is_file() and all((folder / file).is_file() for file in files.read_json(index)["weight_map"].values())
 
 
 def with_weights(name: str, allow_pickle: bool) -> Path:
-    folder, kinds = with_config(name), [_SAFE_WEIGHTS, _PICKLED_WEIGHTS] if allow_pickle else [_SAFE_WEIGHTS]
-
-    def is_complete() -> bool:
-        return any(_has_weights(folder, kind) for kind in kinds)
-
-    only_a_pickle_is_in_reach = _has_weights(folder, _PICKLED_WEIGHTS) and not downloads.downloads_allowed()
-    if not (is_complete() or _is_local(name) or only_a_pickle_is_in_reach):
-        _download(name, folder.name, lambda listed: _weights_among(listed, kinds))
-    if not is_complete():
-        hint = f" Weights that come only as {_PICKLED_WEIGHTS} can run code, and need allow_pickle=True."
-        refuse(name, f"it has no complete {' or '.join(kinds)}.{'' if allow_pickle else hint}")
-    return folder
+    kinds = list(_SHARDS) if allow_pickle else ["model.safetensors"]
+    lack = f"it has no complete {' or '.join(kinds)}."
+    if not allow_pickle:
+        lack += " Weights that come only as pytorch_model.bin can run code, and need allow_pickle=True."
+    steps = []
+    for kind in kinds:
+        steps += [[kind], [f"{kind}.index.json", _SHARDS[kind]]]
+    return _completed(name, steps, lambda folder: any(_has_weights(folder, kind) for kind in kinds), lack)
 
 
 @cache
-def _contents(stamps: tuple[tuple[Path, int, int, int], ...], job: Path | None) -> str:
-    """Read again when a file changes, and in each job, which learns its inputs from what is opened."""
-    return files.digest([files.sha256(path) for path, *_ in stamps])
-
-
-@cache
-def _note_once(name: str, found: str, job: Path | None) -> None:
-    provenance.note("models", name, found)
+def _sha256(path: Path, state: str) -> str:
+    """Read again only when the file's state changes."""
+    return files.sha256(path)
 
 
 def revision(name: str) -> str:
-    """The hub's commit hash, or a hash of a local folder's files. It is noted for the job's manifest."""
-    folder, job = with_config(name), provenance.job_folder()
-    found = folder.name
-    if _is_local(name):
-        stats = {path: path.stat() for path in sorted(folder.iterdir()) if path.is_file()}
-        found = _contents(tuple((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in stats.items()), job)
-    _note_once(name, found, job)
-    return found
+    """The hub's commit hash, or a hash of a local folder's files."""
+    folder = with_config(name)
+    if not _is_local(name):
+        return folder.name
+    return files.digest([_sha256(path, downloads.state([path])) for path in sorted(folder.iterdir()) if path.is_file()])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +25,6 @@ class _DeepEnough(Exception):
     """Raised inside a forward pass to skip the layers that nobody asked for."""
 
 
-def _store(pooled: dict[str, Matrix], folder: Path) -> None:
-    for pooling, vectors in pooled.items():
-        np.save(folder / f"{pooling}.npy", vectors)
-
-
 class Transformer:
     """A hub name or a folder, with the `layers` to join (0 is the embeddings, −1 the last) and a `pooling` of pieces.
 
@@ -52,7 +46,9 @@ class Transformer:
         require_choice("pooling", pooling, POOLINGS)
         if isinstance(model, Path) and not model.is_dir():
             model = model.expanduser().absolute()  # so that it cannot be taken for a hub name
-        self.model, self.pooling, self.allow_pickle = str(model), pooling, allow_pickle
+        self.model = str(model)
+        self.pooling = pooling
+        self.allow_pickle = allow_pickle
         self.name = Path(model).name
         self.device = checkpoints.resolve_device(device)
         self.precision = checkpoints.resolve_precision(precision, self.device)
@@ -80,20 +76,23 @@ class Transformer:
 
     def by_layer(self, contexts: Sequence[Context | str], depth: int | None = None) -> Matrix:
         """A (layers, targets, d) array for layers 0 to `depth`, or all. Longer lists are cached on disk."""
-        depth, parsed = self.depth if depth is None else depth, as_contexts(contexts)
-        windows, count = self.windows(parsed), sum(len(context.spans) for context in parsed)
+        depth = self.depth if depth is None else depth
+        parsed = as_contexts(contexts)
+        windows = self.windows(parsed)
+        count = sum(len(context.spans) for context in parsed)
+        pooling = POOLINGS.index(self.pooling)
         if len(parsed) < _WORTH_CACHING:
-            return self._run(windows, count, depth)[self.pooling]
+            return np.array(self._run(windows, count, depth)[pooling])
         # Keyed on pieces, so that texts which the model cannot tell apart, as by their case, share an entry.
         entry = cache.location("encodings", [_SOURCE, checkpoints.revision(self.model), self.precision, windows, count])
-        stored = entry / f"{self.pooling}.npy"
+        stored = entry / "pooled.npy"
         with cache.locked(entry):
             is_intact = cache.is_intact(entry)
-            if not is_intact or len(np.load(stored, mmap_mode="r")) <= depth:
+            if not is_intact or np.load(stored, mmap_mode="r").shape[1] <= depth:
                 # Whoever comes back for a deeper layer is exploring, and will want the rest too.
                 pooled = self._run(windows, count, self.depth if is_intact else depth)
-                cache.write(entry, partial(_store, pooled))
-            return np.array(np.load(stored, mmap_mode="r")[: depth + 1])
+                cache.write(entry, lambda folder: np.save(folder / stored.name, pooled))
+            return np.array(np.load(stored, mmap_mode="r")[pooling, : depth + 1])
 
     def ties_weights(self) -> bool:
         """Whether there is a masked-word output layer, and it is the input embedding matrix."""
@@ -108,9 +107,9 @@ class Transformer:
         return checkpoints.network(self.model, self.precision, self.device, self.allow_pickle, with_head)
 
     def windows(self, contexts: Sequence[Context]) -> list[word_pieces.Window]:
-        return (
-            list(word_pieces.windows(checkpoints.tokenizer(self.model), contexts, self._longest())) if contexts else []
-        )
+        if not contexts:
+            return []
+        return list(word_pieces.windows(checkpoints.tokenizer(self.model), contexts, self._longest()))
 
     def _longest(self) -> int:
         positions = getattr(checkpoints.config(self.model), "max_position_embeddings", None) or -1
@@ -121,35 +120,40 @@ class Transformer:
     def batches(self, inputs: list[word_pieces.Window]) -> Iterator[tuple[list[word_pieces.Window], dict[str, Any]]]:
         import torch
 
-        filler = checkpoints.tokenizer(self.model).pad_token_id or 0
+        def padded(rows: list[list[int]], length: int, filler: int = 0) -> Any:
+            return torch.tensor([row + [filler] * (length - len(row)) for row in rows], device=self.device)
+
+        padding = checkpoints.tokenizer(self.model).pad_token_id or 0
         with progress.bar(self.name, len(inputs), " contexts") as bar:
             for length, batch in word_pieces.batches(inputs, self._longest(), may_pad=self._is_plain):
-                ids = torch.tensor([window.ids + [filler] * (length - len(window.ids)) for window in batch])
-                mask = torch.arange(length) < torch.tensor([len(window.ids) for window in batch])[:, None]
-                tensors = {"input_ids": ids, "attention_mask": mask.long()}
-                if batch[0].segments:
-                    segments = [((window.segments or []) + [0] * length)[:length] for window in batch]
-                    tensors["token_type_ids"] = torch.tensor(segments)
-                yield batch, {name: tensor.to(self.device) for name, tensor in tensors.items()}
+                tensors = {
+                    "input_ids": padded([window.ids for window in batch], length, padding),
+                    "attention_mask": padded([[1] * len(window.ids) for window in batch], length),
+                }
+                if any(batch[0].segments):  # as in XLNet
+                    tensors["token_type_ids"] = padded([window.segments for window in batch], length)
+                yield batch, tensors
                 bar.update(len(batch))
 
-    def _run(self, windows: list[word_pieces.Window], count: int, depth: int) -> dict[str, Matrix]:
+    def _run(self, windows: list[word_pieces.Window], count: int, depth: int) -> Matrix:
+        """A (poolings, layers, targets, d) array."""
         import torch
 
         network = self.network()
-        shape = (depth + 1, count, network.config.hidden_size)
-        pooled = {name: np.full(shape, np.nan, np.float32) for name in POOLINGS}
+        pooled = np.full((len(POOLINGS), depth + 1, count, network.config.hidden_size), np.nan, np.float32)
+        mean, first = pooled
         markers = word_pieces.bare_markers(checkpoints.tokenizer(self.model))
         for batch, tensors in self.batches(windows):
             targets = [(i, row, found) for i, window in enumerate(batch) for row, found in window.targets.items()]
             where = torch.tensor([(i, k) for i, _, found in targets for k in found], device=self.device).T
             with torch.inference_mode():
                 states = torch.stack(self._states(network, tensors, tuple(where), depth)).float().cpu().numpy()
-            rows, sizes = [row for _, row, _ in targets], np.array([len(found) for *_, found in targets])
+            rows = [row for _, row, _ in targets]
+            sizes = np.array([len(found) for *_, found in targets])
             starts = sizes.cumsum() - sizes
-            skipped = [len(found) > 1 and batch[i].ids[found[0]] in markers for i, _, found in targets]
-            pooled["first"][:, rows] = states[:, starts + skipped]
-            pooled["mean"][:, rows] = np.add.reduceat(states, starts, axis=1) / sizes[:, None]
+            after_marker = [len(found) > 1 and batch[i].ids[found[0]] in markers for i, _, found in targets]
+            first[:, rows] = states[:, np.where(after_marker, starts + 1, starts)]
+            mean[:, rows] = np.add.reduceat(states, starts, axis=1) / sizes[:, None]
         return pooled
 
     def _states(self, network: Any, tensors: dict[str, Any], where: Any, depth: int) -> list[Any]:

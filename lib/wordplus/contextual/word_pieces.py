@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
+from math import ceil
 from typing import Any, NamedTuple
 
 from wordplus.contextual.contexts import Context
@@ -17,7 +18,7 @@ class Window(NamedTuple):
 
     ids: list[int]
     targets: dict[int, list[int]]
-    segments: list[int] | None = None  # only where they are not all 0, as in XLNet
+    segments: list[int]
 
 
 def needs_leading_space(tokenizer: Any) -> bool:
@@ -46,12 +47,13 @@ def windows(tokenizer: Any, contexts: Sequence[Context], longest: int) -> Iterat
     """
     texts = [context.text for context in contexts]
     encoded = tokenizer(texts, return_offsets_mapping=True, return_token_type_ids=True, verbose=False)
-    unknown, markers = _unknown_piece(tokenizer), bare_markers(tokenizer)
+    unknown = _unknown_piece(tokenizer)
+    markers = bare_markers(tokenizer)
     row = 0
     for i, context in enumerate(contexts):
-        ids, offsets = encoded["input_ids"][i], encoded["offset_mapping"][i]
+        ids = encoded["input_ids"][i]
+        offsets = encoded["offset_mapping"][i]
         body = [position for position, sequence in enumerate(encoded.sequence_ids(i)) if sequence is not None]
-        segments = encoded["token_type_ids"][i]
         targets = {}
         for start, end in context.spans:
             found = [k for k in body if offsets[k][0] < end and offsets[k][1] > start]
@@ -59,20 +61,25 @@ def windows(tokenizer: Any, contexts: Sequence[Context], longest: int) -> Iterat
             if own and unknown not in own:
                 targets[row] = found
             row += 1
-        if not targets:
-            continue
-        if len(ids) <= longest:
-            yield Window(ids, targets, segments if any(segments) else None)
-            continue
-        opening, closing = range(body[0]), range(body[-1] + 1, len(ids))
-        room = longest - len(opening) - len(closing)
-        together = max(map(max, targets.values())) - min(map(min, targets.values())) < room
-        for group in [targets] if together else [{key: found[:room]} for key, found in targets.items()]:
-            middle = (min(map(min, group.values())) + max(map(max, group.values())) + 1) // 2
-            first = min(max(middle - room // 2, body[0]), body[-1] + 1 - room)
-            moved = {key: [k - first + len(opening) for k in found] for key, found in group.items()}
-            kept = [*opening, *range(first, first + room), *closing]
-            yield Window([ids[k] for k in kept], moved, [segments[k] for k in kept] if any(segments) else None)
+        if targets:
+            whole = Window(ids, targets, encoded["token_type_ids"][i])
+            yield from [whole] if len(ids) <= longest else _cut(whole, body[0], body[-1] + 1, longest)
+
+
+def _cut(whole: Window, start: int, end: int, longest: int) -> Iterator[Window]:
+    """Shorten the text, which lies from `start` to `end`, and keep the special pieces on either side of it."""
+    room = longest - len(whole.ids) + end - start
+    positions = [k for found in whole.targets.values() for k in found]
+    if max(positions) - min(positions) < room:
+        groups = [whole.targets]
+    else:
+        groups = [{row: found[:room]} for row, found in whole.targets.items()]
+    for group in groups:
+        middle = (min(map(min, group.values())) + max(map(max, group.values())) + 1) // 2
+        first = min(max(middle - room // 2, start), end - room)
+        moved = {row: [k - first + start for k in found] for row, found in group.items()}
+        kept = [*range(start), *range(first, first + room), *range(end, len(whole.ids))]
+        yield Window([whole.ids[k] for k in kept], moved, [whole.segments[k] for k in kept])
 
 
 def batches(inputs: Sequence[Window], longest: int, may_pad: bool = True) -> Iterator[tuple[int, list[Window]]]:
@@ -82,9 +89,10 @@ def batches(inputs: Sequence[Window], longest: int, may_pad: bool = True) -> Ite
     """
 
     def padded(window: Window) -> int:
-        return min(-(-len(window.ids) // _PADDING_STEP) * _PADDING_STEP, longest) if may_pad else len(window.ids)
+        return min(ceil(len(window.ids) / _PADDING_STEP) * _PADDING_STEP, longest) if may_pad else len(window.ids)
 
     for length, alike in groupby(sorted(inputs, key=padded), padded):
-        group, size = list(alike), max(1, _PIECES_PER_BATCH // length)
+        group = list(alike)
+        size = max(1, _PIECES_PER_BATCH // length)
         for start in range(0, len(group), size):
             yield length, group[start : start + size]

@@ -48,6 +48,11 @@ def fetch_file(path: str) -> Path:
     return paths.raw(path)
 
 
+def state(found: list[Path]) -> str:
+    """Changes when any of the files does, and costs no reading."""
+    return files.digest([(one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in map(os.stat, found)])
+
+
 def _state(folder: Path, places: list[str]) -> str:
     """Changes when any of the files does, and costs no reading."""
     found = (os.stat(f"{folder}/{place}") for place in places)  # noqa: PTH116 (twice as fast, over 57,000 files)
