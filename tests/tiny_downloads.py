@@ -6,12 +6,12 @@ import shutil
 import tiny_models
 import torch
 from gensim.models import FastText, fasttext
+from helpers import definitions
 from huggingface_hub import constants
 
 import wordplus as wp
 from wordplus.contextual import catalogue
 from wordplus.contextual.contexts import every_word
-from wordplus.experiments.ensembles import score_papers_rows
 from wordplus.storage import downloads, paths
 
 
@@ -58,6 +58,6 @@ def add_finnish_bert(folder, monkeypatch):
 def own_scores(row, language, monkeypatch):
     """What notebook 08 reports for one row of the paper's table, apart from stand-ins."""
     with monkeypatch.context() as patch:
-        patch.setitem(catalogue.ROWS, language, [row])
         patch.setattr(catalogue, "_stand_in", lambda *arguments: None)
-        return score_papers_rows(examples(language), language, allow_pickle=True)
+        notebook = definitions("08", table=examples(language), language=language, allow_pickle=True)
+        return notebook.score_papers_row(row)

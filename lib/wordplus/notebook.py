@@ -1,8 +1,7 @@
 """What several notebooks use beside `import wordplus as wp`."""
 
-from wordplus.experiments.in_context import open_pairs
+from wordplus.experiments.in_context import contrast_rows, layer_cosines, open_pairs, score_rows
 from wordplus.experiments.views import compare_views, describe_models, neighbour_lists
-from wordplus.scoring.context_scores import contrast_rows, score_rows
 from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.scoring.verdicts import judge_claims
 from wordplus.showing import plots
@@ -13,7 +12,7 @@ from wordplus.storage.provenance import optional
 __all__ = [
     "open_models", "probe_words", "describe_models", "neighbour_lists",
     "Scoreboard", "compare_views", "judge_claims",
-    "open_pairs", "score_rows", "contrast_rows",
+    "open_pairs", "layer_cosines", "score_rows", "contrast_rows",
     "published", "brief", "plots", "tidy_display",
     "record", "finding", "findings", "conclusion", "exports", "optional",
 ]  # fmt: skip

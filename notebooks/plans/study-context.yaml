@@ -4,9 +4,8 @@
   notebook: 08_multilingual_ensembles
   parameters:
     pairs: cosimlex
-    systems: [baseline, justmasters, small, pair, light, best]
+    systems: [baseline, justmasters, small, pair, light]
     rebuild: true
-    fit_to_gold: true
     precision: auto
     allow_pickle: true  # Flair's models are pickles. They load only where you have installed the flair extra.
   grid:
@@ -14,6 +13,16 @@
     - {language: [hr], static_corpus: [croatian-novels], static_settings: [{epochs: 20}]}
     - {language: [sl], static_corpus: [[slovenian-novels, slovenian-parliament]], static_settings: [{epochs: 5}]}
     - {language: [fi], static_corpus: [[finnish-books, finnish-statutes]], static_settings: [{epochs: 5}]}
+
+- name: parts
+  notebook: 08_multilingual_ensembles
+  parameters:
+    pairs: cosimlex
+    systems: [pair]
+    take_apart: true
+    precision: float32
+  grid:
+    language: [en, hr, sl, fi]
 
 - name: usages
   notebook: 14_one_word_two_sentences

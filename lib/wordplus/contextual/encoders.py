@@ -20,12 +20,14 @@ class StaticEncoder:
     """Looks up each target as it is written. Only inflection can then tell two contexts apart."""
 
     def __init__(self, vectors: Lookup, name: str = "static vectors") -> None:
-        self.vectors, self.name = vectors, name
+        self.vectors = vectors
+        self.name = name
 
     def encode(self, contexts: Sequence[Context | str]) -> Matrix:
         words = [word for context in as_contexts(contexts) for word in context.words]
         found = self.vectors.lookup(words)
         for row in np.flatnonzero(np.isnan(found[:, 0])):
-            if len(tokens := self.vectors.tokenizer(words[row])) > 1:  # such as "well-being"
+            tokens = self.vectors.tokenizer(words[row])
+            if len(tokens) > 1:  # such as "well-being"
                 found[row] = self.vectors.lookup(tokens).mean(axis=0)
         return found

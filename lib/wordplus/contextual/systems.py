@@ -50,7 +50,7 @@ class System:
         return float(self.similarities([parse(text)])[0])
 
     def __repr__(self) -> str:
-        return f"System({self.name}{'; ' + self.note if self.note else ''})"
+        return f"System({self.name}; {self.note})" if self.note else f"System({self.name})"
 
 
 class Ensemble(System):
@@ -64,7 +64,9 @@ class Ensemble(System):
     ) -> None:
         if not any(weight for weight, _ in parts):
             raise InputError("An ensemble needs at least one part with a weight other than 0.")
-        self.parts, self.normalise, self.note = list(parts), normalise, note
+        self.parts = list(parts)
+        self.normalise = normalise
+        self.note = note
         self.name = name or " + ".join(f"{weight:g} × {encoder.name}" for weight, encoder in parts)
 
     def gigaflops(self) -> float:

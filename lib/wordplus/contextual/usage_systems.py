@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from wordplus.contextual.contexts import Context, parse
-from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
 from wordplus.contextual.usages import contexts_of
 from wordplus.static.space import Matrix, unit
@@ -46,17 +45,4 @@ class UsageSystem:
         return float(self.closeness([parse(first, 1), parse(second, 1)])[0])
 
     def __repr__(self) -> str:
-        return f"System({self.name}{'; ' + self.note if self.note else ''})"
-
-
-class OneLayer(UsageSystem):
-    """The cosine in the encoder's first chosen layer: standardised for a `language`, or raw without one."""
-
-    def __init__(self, encoder: Transformer, language: str | None = None) -> None:
-        self.encoder, self.language, self.layer = encoder, language, encoder.layers[0]
-        self.name = f"{encoder.name}, layer {self.layer}, {'standardised' if language else 'raw'}"
-
-    def closeness(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
-        states, rows = encode_once(self.encoder, contexts)
-        scaled = Standardiser.fit(self.encoder, self.language)(states) if self.language else states
-        return cosines_between(scaled[self.layer], rows)
+        return f"System({self.name}; {self.note})" if self.note else f"System({self.name})"

@@ -1,98 +1,123 @@
-"""Word pairs in context: opening them, and scoring a transformer's layers and whole systems on them."""
+"""What the notebooks on words in context share. A `table` holds word pairs in two contexts, or pairs of usages."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from wordplus.contextual import catalogue
-from wordplus.contextual.pairs import read_pairs, write_submission
-from wordplus.contextual.signals import cosines_by_layer
+from wordplus.contextual import systems, usages
+from wordplus.contextual.pairs import read_pairs
 from wordplus.contextual.standardising import Standardiser
-from wordplus.contextual.systems import System, as_predictions, contexts_of
 from wordplus.contextual.transformer import Transformer
-from wordplus.scoring.context_scores import contrast_rows, score_rows, unscorable
-from wordplus.scoring.scoreboard import Tables, sides
+from wordplus.contextual.usage_systems import cosines_between, encode_once
+from wordplus.errors import InputError
+from wordplus.scoring import usage_scores
+from wordplus.scoring.context_scores import pair_groups, score_pairs, unscorable
+from wordplus.scoring.results import Result, compare
+from wordplus.scoring.scoreboard import sides
 from wordplus.storage import provenance, table_columns
+from wordplus.storage.downloads import LANGUAGES
 
-_FORERUNNERS = {"pair": ["best"], "small": ["light"]}
-
-
-class Run(NamedTuple):
-    system: System
-    predictions: pd.DataFrame
+Predictions = pd.DataFrame | ArrayLike  # as a system's `predict` gives them, or a column of `layer_cosines`
+Rows = list[dict[str, object]]
 
 
 def open_pairs(pairs: str, language: str, encoding: str = "utf-8") -> pd.DataFrame:
-    """ "examples", "cosimlex" or a file. Says which subtasks its ratings cannot score."""
-    is_named = pairs in ("examples", "cosimlex")
-    table = read_pairs(f"{pairs}-{language}" if is_named else pairs, encoding=encoding)
-    if not is_named:
-        provenance.tell(f"Read {len(table):,} pairs: {table_columns.describe(table.attrs['reading'])}.")
+    """The "examples", "cosimlex" or a file. Says how a file was read, and what its ratings cannot score."""
+    if pairs in ("examples", "cosimlex"):
+        return read_pairs(f"{pairs}-{language}")
+    table = read_pairs(pairs, encoding=encoding)
+    provenance.tell(f"Read {len(table):,} pairs: {table_columns.describe(table.attrs['reading'])}.")
     for subtask, reason in unscorable(table).items():
         provenance.leave_out(subtask, reason)
     return table
 
 
-def scorable(rows: list[dict[str, Any]], pairs: pd.DataFrame) -> pd.DataFrame:
-    """The rows as a table, without the subtasks that these pairs cannot score."""
-    left_out = unscorable(pairs)
-    return pd.DataFrame([row for row in rows if row["subtask"] not in left_out])
+def open_usages(source: str, encoding: str = "utf-8") -> pd.DataFrame:
+    """As `read_usages`, and says how a file was read."""
+    table = usages.read_usages(source, encoding=encoding)
+    reading = f": {table_columns.describe(table.attrs['reading'])}" if "reading" in table.attrs else ""
+    provenance.tell(f"Read {len(table):,} pairs of usages of {table['word'].nunique():,} words{reading}.")
+    return table
 
 
-def score_predictions(predictions: pd.DataFrame, pairs: pd.DataFrame, **labels: object) -> pd.DataFrame:
-    """A row for each subtask that the pairs' ratings can score."""
-    return scorable(score_rows(predictions, pairs, **labels), pairs) if "sim1" in pairs else pd.DataFrame()
+def _holds_usages(table: pd.DataFrame) -> bool:
+    return "sentence1" in table
 
 
-def score_layers(encoders: Iterable[str], pairs: pd.DataFrame, language: str, precision: str = "auto") -> pd.DataFrame:
-    """The cosine at each layer of each model, raw and standardised."""
-    if "sim1" not in pairs:
-        return pd.DataFrame()
-    rows = []
-    for name in encoders:
-        encoder = Transformer(name, precision=precision)
-        raw = encoder.by_layer(contexts_of(pairs))
-        for form, vectors in [("raw", raw), ("standardised", Standardiser.fit(encoder, language)(raw))]:
-            for layer, cosines in enumerate(cosines_by_layer(vectors)):
-                labels = {"language": language, "model": encoder.name, "form": form, "layer": layer}
-                rows += score_rows(as_predictions(cosines), pairs, **labels)
-    return scorable(rows, pairs)
+def layer_cosines(
+    encoders: Iterable[str], table: pd.DataFrame, language: str, precision: str = "auto"
+) -> dict[tuple[str, str], pd.DataFrame]:
+    """For each model and form ("raw" or "standardised"), the targets' cosines, with a column for each layer.
+
+    For word pairs, the rows are every first context and then every second.
+    """
+    if language not in LANGUAGES:
+        provenance.tell(
+            f"Caveat: wordplus has no reference text in {language!r}, so vectors are standardised on English, "
+            "Croatian, Slovenian and Finnish sentences."
+        )
+    short_names = {given: Path(given).name for given in encoders}
+    are_distinct = len(set(short_names.values())) == len(short_names)
+    cosines = {}
+    for given, short_name in short_names.items():
+        encoder = Transformer(given, precision=precision)
+        if _holds_usages(table):
+            raw, rows = encode_once(encoder, usages.contexts_of(table))
+        else:
+            raw = encoder.by_layer(systems.contexts_of(table))
+            rows = np.arange(raw.shape[1]).reshape(-1, 2).T  # each context's first target, and then its second
+        model = short_name if are_distinct else given
+        for form, states in [("raw", raw), ("standardised", Standardiser.fit(encoder, language)(raw))]:
+            cosines[model, form] = pd.DataFrame([cosines_between(layer, rows) for layer in states]).T
+    return cosines
 
 
-def run_systems(names: Iterable[str], pairs: pd.DataFrame, language: str, **options: Any) -> dict[str, Run]:
-    """The baseline and each named system that can be had, with its predictions. `options` are those of `wp.system`."""
-    runs = {}
-    for name in dict.fromkeys(["baseline", *names]):
-        with provenance.optional(f"{name} ({language})"):
-            system = catalogue.pair_system(name, language, stand_ins=True, **options)
-            runs[name] = Run(system, system.predict(pairs))
-    return runs
+def gold_and_folds(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The right answer and the fold for each row of `layer_cosines`. Rows with the same words share a fold."""
+    if "sim1" in table:
+        gold = pd.concat([table["sim1"], table["sim2"]])
+        folds = np.tile(usage_scores.folds_of(pair_groups(table)), 2)
+    elif "score" in table or "label" in table:
+        gold = table["score" if "score" in table else "label"]
+        folds = usage_scores.folds(table)
+    else:
+        raise InputError("Choosing a layer needs right answers: the columns sim1 and sim2, or score, or label.")
+    return pd.Series(gold.to_numpy(float)), pd.Series(folds)
 
 
-def prediction_table(runs: dict[str, Run], language: str) -> pd.DataFrame:
-    parts = [run.predictions.assign(language=language, system=name) for name, run in runs.items()]
-    return pd.concat(parts).reset_index(names="row") if parts else pd.DataFrame()
+def _results(predictions: Predictions, table: pd.DataFrame) -> dict[str, Result]:
+    """By subtask, or for usages by metric. What the ratings of pairs cannot score is left out."""
+    if _holds_usages(table):
+        result = usage_scores.score_usages(predictions, table)
+        return {result.metric: result}
+    if "sim1" not in table:
+        return {}
+    if not isinstance(predictions, pd.DataFrame):
+        predictions = systems.as_predictions(np.asarray(predictions, float))
+    results = score_pairs(predictions, table).values()
+    return {result.benchmark: result for result in results if result.benchmark not in unscorable(table)}
 
 
-def write_submissions(runs: dict[str, Run], folder: Path, language: str) -> None:
-    """A folder for each system that predicted every row."""
-    for name, run in runs.items():
-        if run.predictions.notna().all(axis=None):
-            write_submission(run.predictions, folder / name, language)
+def score_rows(predictions: Predictions, table: pd.DataFrame, **labels: object) -> Rows:
+    """A row for each subtask, with the labels, the score and its interval."""
+    return [labels | {"subtask": name} | result.row() for name, result in _results(predictions, table).items()]
 
 
-def compare_systems(runs: dict[str, Run], pairs: pd.DataFrame, language: str) -> Tables:
-    """Each system's scores, and its paired differences from the baseline, JUSTMasters and its own forerunner."""
-    if "sim1" not in pairs:
-        return Tables(pd.DataFrame(), pd.DataFrame())
-    scores, contrasts = [], []
-    for name, (system, predictions) in runs.items():
-        about = {"language": language, "system": name, "note": system.note, "gigaflops": system.gigaflops()}
-        scores += score_rows(predictions, pairs, **about)
-        for rival in ["baseline", "justmasters", *_FORERUNNERS.get(name, [])]:
-            if rival in runs and name not in (rival, "baseline"):
-                labels = {"language": language} | sides(name, rival)
-                contrasts += contrast_rows(predictions, runs[rival].predictions, pairs, **labels)
-    return Tables(scorable(scores, pairs), scorable(contrasts, pairs))
+def contrast_rows(
+    predictions: Predictions,
+    other: Predictions,
+    table: pd.DataFrame,
+    names: tuple[str, str] | None = None,
+    **labels: object,
+) -> Rows:
+    """A row for each subtask, with the paired difference between two systems' scores. `names` are the systems'."""
+    if names:
+        labels |= sides(*names)
+    theirs = _results(other, table)
+    return [
+        labels | {"subtask": name} | compare(result, theirs[name]).row()
+        for name, result in _results(predictions, table).items()
+    ]

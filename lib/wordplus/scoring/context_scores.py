@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from wordplus.errors import InputError
 from wordplus.scoring.benchmark_files import pair_key
-from wordplus.scoring.results import Result, compare
+from wordplus.scoring.results import Result
 
 
 def pair_groups(pairs: pd.DataFrame) -> NDArray[np.int64]:
@@ -27,48 +27,23 @@ def unscorable(pairs: pd.DataFrame) -> dict[str, str]:
 
 
 def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Result]:
-    """ "subtask1" scores the change between contexts, and "subtask2" both contexts' similarities, pooled."""
+    """The result "subtask1" scores the change between contexts, and "subtask2" both contexts' similarities, pooled."""
     if "sim1" not in pairs:
         raise InputError(
             "These pairs have no gold scores (columns sim1 and sim2), so there is nothing to score against."
         )
     if len(predictions) != len(pairs):
         raise InputError(f"There are {len(predictions)} predictions for {len(pairs)} pairs.")
-    rows = np.arange(len(pairs))
-    groups = pair_groups(pairs)
     texts = pairs.filter(["word1", "word2", "context1", "context2"]).astype(object)
     identity = pd.util.hash_pandas_object(texts, index=False).to_numpy()  # so that only like is compared with like
+    about = pd.DataFrame({"row": np.arange(len(pairs)), "group": pair_groups(pairs), "contexts": identity})
 
-    def items(predicted: str, gold: pd.Series) -> pd.DataFrame:
-        values = predictions[predicted].to_numpy(float)
-        return pd.DataFrame(
-            {
-                "row": rows,
-                "group": groups,
-                "contexts": identity,
-                "predicted": values,
-                "gold": gold.to_numpy(float),
-                "scored": ~np.isnan(values),
-            }
-        )
+    def items(column: str, gold: pd.Series) -> pd.DataFrame:
+        predicted = predictions[column].to_numpy(float)
+        return about.assign(predicted=predicted, gold=gold.to_numpy(float), scored=~np.isnan(predicted))
 
     both = [items(f"sim_context{k}", pairs[f"sim{k}"]).assign(context=k) for k in (1, 2)]
     return {
         "subtask1": Result("subtask 1", "uncentred Pearson", items("change", pairs["sim2"] - pairs["sim1"])),
         "subtask2": Result("subtask 2", "harmonic mean", pd.concat(both, ignore_index=True)),
     }
-
-
-def score_rows(predictions: pd.DataFrame, pairs: pd.DataFrame, **labels: object) -> list[dict[str, object]]:
-    """A table row for each subtask."""
-    return [
-        labels | {"subtask": result.benchmark} | result.row() for result in score_pairs(predictions, pairs).values()
-    ]
-
-
-def contrast_rows(
-    predictions: pd.DataFrame, other: pd.DataFrame, pairs: pd.DataFrame, **labels: object
-) -> list[dict[str, object]]:
-    """A table row for each subtask: the paired difference between two systems."""
-    both = zip(score_pairs(predictions, pairs).values(), score_pairs(other, pairs).values(), strict=True)
-    return [labels | {"subtask": first.benchmark} | compare(first, second).row() for first, second in both]

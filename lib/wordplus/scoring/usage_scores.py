@@ -72,10 +72,12 @@ def score_usages(
     gold = next((column for column in ("score", "label") if column in usages), None)
     if gold is None:
         raise InputError("These usages have no column `score` or `label`, so there is nothing to score against.")
-    predicted, words = np.asarray(predictions, float), _words(usages)
+    predicted = np.asarray(predictions, float)
     if predicted.shape != (len(usages),):
         raise InputError(f"There are {predicted.size} predictions for {len(usages)} usages.")
-    unit = unit or ("word" if words.any() else "sentence")
+    words = _words(usages)
+    if not unit:
+        unit = "word" if len(set(words)) > 1 else "sentence"
     require_choice("unit", unit, ["word", "sentence"])
     identity = pd.util.hash_pandas_object(usages[["sentence1", "sentence2"]].astype(object), index=False).to_numpy()
     items = pd.DataFrame({"group": words} if unit == "word" else _by_sentence(usages)).assign(
