@@ -14,9 +14,13 @@ import threading
 import time
 import unicodedata
 import zipfile
+from contextlib import nullcontext
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
+import pooch
 import pytest
+import urllib3
 from helpers import wait_for
 
 import wordplus as wp
@@ -44,11 +48,6 @@ def tar_of(members, prefix="toy-abc/"):
     return packed.getvalue()
 
 
-def git(folder, *arguments):
-    settings = ["-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=false"]
-    return subprocess.check_output(["git", "-C", folder, *settings, *arguments], text=True).strip()
-
-
 def contents(found):
     return {path.relative_to(paths.raw("toy")).as_posix(): path.read_bytes() for path in found}
 
@@ -67,10 +66,15 @@ def server(empty_home, monkeypatch):
             served.waits.append(0)
             usual = (200 if self.path in served.pages else 404, {})
             status, headers = served.refusals.pop(0) if served.refusals else usual
+            if status == "stall":
+                self.rfile.read()  # until the client hangs up
+            if status in ("stall", "close"):
+                return
             body = served.pages[self.path] if status == 200 else b""
             self.send_response(status)
             for name, value in {"Content-Length": len(body), **headers}.items():
-                self.send_header(name, value)
+                if value is not None:
+                    self.send_header(name, value)
             self.end_headers()
             self.wfile.write(body)
             served.may_close.wait(60)
@@ -85,7 +89,8 @@ def server(empty_home, monkeypatch):
         served.pages, served.refusals, served.requests, served.waits = {}, [], [], []
         served.url, served.may_close = f"http://127.0.0.1:{served.server_port}", threading.Event()
         served.may_close.set()
-        monkeypatch.setattr(transfer, "sleep", sleep)
+        for library in (urllib3.util.retry, pooch.core):
+            monkeypatch.setattr(library, "time", SimpleNamespace(sleep=sleep, time=time.time))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("WORDPLUS_OFFLINE", raising=False)
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
@@ -97,45 +102,28 @@ def server(empty_home, monkeypatch):
 @pytest.fixture
 def one_file(server, monkeypatch):
     server.pages["/a"] = BODY
-    source = downloads.Source("toy/a.txt", f"sha256:{sha256(BODY)}", f"{server.url}/a")
+    source = downloads.Download("toy/a.txt", f"sha256:{sha256(BODY)}", f"{server.url}/a")
     monkeypatch.setitem(downloads.catalogue(), "toy", [source])
     return source
 
 
-@pytest.fixture(scope="module")
-def clone(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("clone")
-    for name, content in REPOSITORY.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    git(folder, "init", "-q")
-    git(folder, "-c", "core.autocrlf=false", "add", ".")
-    git(folder, "commit", "-qm", "first")
-    return folder
-
-
 @pytest.fixture
-def selection(server, clone, monkeypatch):
+def selection(server, monkeypatch):
     server.pages["/archive"] = tar_of(REPOSITORY)
     digest = sha256("".join(f"{sha256(CHOSEN[place])}  {place}\n" for place in sorted(CHOSEN)).encode())
-    commit = git(clone, "rev-parse", "HEAD")
-    chosen = sources.Selection(f"{server.url}/archive", commit, "data/fi", "*/*.xml", "1990/huge.xml", 13, digest)
+    chosen = sources.Selection(f"{server.url}/archive", "data/fi", "*/*.xml", "1990/huge.xml", 13, digest)
     monkeypatch.setitem(sources.selections(), "toy", chosen)
-    return chosen
+    return CHOSEN
 
 
 @pytest.fixture
-def listed(server, clone, monkeypatch):
-    """Files with addresses of their own, which one archive also holds."""
-    commit, places = git(clone, "rev-parse", "HEAD"), sorted(place for place in CHOSEN if place.isascii())
-    monkeypatch.setattr(sources, "_GITHUB_FILES", server.url)
-    monkeypatch.setattr(sources, "_GITHUB_ARCHIVE", server.url + "/archive")
-    monkeypatch.setattr(sources, "_WORTH_AN_ARCHIVE", {"some/one"})
-    base = f"/some/one/{commit}/data/fi/"
-    server.pages = {base + place: CHOSEN[place] for place in places} | {"/archive": tar_of(REPOSITORY)}
-    rows = [sources.Source(f"toy/{one}", f"sha256:{sha256(CHOSEN[one])}", server.url + base + one) for one in places]
+def listed(server, monkeypatch):
+    """Files with addresses of their own."""
+    chosen = {place: CHOSEN[place] for place in sorted(CHOSEN) if place.isascii()}
+    server.pages = {f"/{place}": content for place, content in chosen.items()}
+    rows = [sources.Download(f"toy/{one}", f"sha256:{sha256(chosen[one])}", f"{server.url}/{one}") for one in chosen]
     monkeypatch.setitem(downloads.catalogue(), "toy", rows)
-    return {place: CHOSEN[place] for place in places}
+    return chosen
 
 
 def test_a_download_is_kept_and_a_damaged_one_replaced(server, one_file):
@@ -167,30 +155,45 @@ def test_a_killed_download_is_swept_up(server, one_file):
 
 
 def test_without_a_network_a_fetch_says_at_once_where_the_file_goes(server, empty_home, monkeypatch):
-    monkeypatch.setattr(transfer, "sleep", pytest.fail)
+    server.waits = [0]
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        source = downloads.Source("toy/a.txt", None, f"http://127.0.0.1:{deaf.getsockname()[1]}/a")
+        source = downloads.Download("toy/a.txt", None, f"http://127.0.0.1:{deaf.getsockname()[1]}/a")
         monkeypatch.setitem(downloads.catalogue(), "toy", [source])
         with pytest.raises(wp.UnavailableError, match=f"save it as toy/a.txt in the folder {empty_home}"):
             wp.fetch("toy")
+    assert server.waits == [0]
 
 
 @pytest.mark.parametrize(
     ("refusals", "waits"),
     [
-        ([(429, {}), (500, {}), (503, {})], [2, 4, 8]),
+        ([(429, {}), (500, {}), (503, {})], [0, 4, 8]),
         ([(429, {"Retry-After": 90}), (429, {"Retry-After": 0})], [90, 4]),
-        ([(403, {"Retry-After": 60})], [60]),
-        ([(503, {"Retry-After": "soon"})], [2]),
-        ([(200, {"Content-Length": len(BODY) + 1})], [2]),
+        ([("close", {})], [0]),
+        ([(200, {"Content-Length": len(BODY) + 1})], [1]),
     ],
-    ids=["doubling", "as asked", "rate limit as 403", "unreadable header", "broken off"],
+    ids=["doubling", "as asked", "closed before its headers", "broken off"],
 )
 def test_a_busy_server_is_waited_for(server, one_file, refusals, waits):
     server.refusals = list(refusals)
     assert wp.fetch("toy")[0].read_bytes() == BODY
     assert server.waits == [*waits, 0]
+
+
+def test_a_download_that_stalls_is_made_again(server, one_file, monkeypatch):
+    monkeypatch.setattr(transfer, "_TIMEOUT_SECONDS", (5, 0.3))
+    server.refusals = [("stall", {})]
+    assert wp.fetch("toy")[0].read_bytes() == BODY
+
+
+def test_a_download_of_unknown_length_counts_its_bytes(server, one_file, monkeypatch):
+    counted = []
+    bar = SimpleNamespace(update=lambda n=0: counted.append(n))
+    monkeypatch.setattr(transfer.progress, "bar", lambda *arguments, **options: nullcontext(bar))
+    server.refusals = [(200, {"Content-Length": None})]
+    wp.fetch("toy")
+    assert sum(counted) == len(BODY) > max(counted)
 
 
 def test_retry_after_may_be_a_date(server, one_file):
@@ -204,8 +207,7 @@ def test_retry_after_may_be_a_date(server, one_file):
     [
         ((404, {}), "HTTP 404 Not Found", [0]),
         ((403, {}), "HTTP 403 Forbidden", [0]),
-        ((502, {}), "HTTP 502 Bad Gateway, 7 times", [2, 4, 8, 16, 32, 64, 0]),
-        ((429, {"Retry-After": 3600}), "HTTP 429 Too Many Requests, .* 60 minutes", [0]),
+        ((502, {}), "HTTP 502 Bad Gateway", [0, 4, 8, 16, 32, 64, 0]),
     ],
 )
 def test_giving_up_names_the_status(server, one_file, refusal, cause, waits):
@@ -246,20 +248,21 @@ def test_mending_a_selection_spares_a_users_own_files(server, selection, harm):
 def test_files_put_in_place_by_other_means_count(server, empty_home, request, kind, receipt):
     request.getfixturevalue(kind)
     found = wp.fetch("toy")
+    server.requests.clear()
     (path,) = empty_home.glob("cache/downloads/*.json")
     path.unlink() if receipt is None else path.write_bytes(receipt)
     paths.raw("toy", "1990", "._0.xml").write_text("left by macOS")
-    assert (wp.fetch("toy"), len(server.requests)) == (found, 1)
+    assert (wp.fetch("toy"), server.requests) == (found, [])
 
 
 @pytest.mark.parametrize(
     ("archive", "cause"),
     [
-        (tar_of(REPOSITORY | {"data/fi/1990/0.xml": b"changed"}), "checksum is wrong"),
-        (tar_of(REPOSITORY | {"data/fi/1990/new.xml": b""}), "14 files .* 13 are expected"),
+        (tar_of(REPOSITORY | {"data/fi/1990/0.xml": b"changed"}), "13 files .* are not the 13"),
+        (tar_of(REPOSITORY | {"data/fi/1990/new.xml": b""}), "14 files .* are not the 13"),
         (tar_of({"README.md": b""}), "0 files"),
-        (tar_of(REPOSITORY)[:-200], "cut short"),
-        (b"<html>Sign in to this network</html>", "not a tar or zip"),
+        (tar_of(REPOSITORY)[:-200], "cannot be unpacked"),
+        (b"<html>Sign in to this network</html>", "cannot be unpacked"),
     ],
     ids=["changed", "added", "another repository", "short", "a login page"],
 )
@@ -272,56 +275,46 @@ def test_a_wrong_archive_leaves_nothing(server, selection, write, archive, cause
     assert not stored()
 
 
-def test_an_archive_cannot_write_outside_the_folder_or_plant_links(server, selection, tmp_path):
-    with tarfile.open(tmp_path / "odd.tar", "w") as tar, tarfile.open(fileobj=io.BytesIO(tar_of(REPOSITORY))) as good:
+def test_an_archive_cannot_write_outside_the_scratch_folder(server, selection, write, tmp_path):
+    members = REPOSITORY | {"../../../../data/fi/1990/out.xml": b"", f"{tmp_path}/data/fi/1990/out.xml": b""}
+    with zipfile.ZipFile(tmp_path / "odd.zip", "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    for odd in (tmp_path / "odd.zip", write("odd.tgz", tar_of(members, prefix=""))):
+        with pytest.raises(wp.InputError, match=odd.name):
+            wp.fetch("toy", odd)
+    assert not list(tmp_path.rglob("out.xml")) and not stored()
+
+
+def test_an_archives_links_and_litter_are_left_out(server, selection, tmp_path):
+    packed = tar_of(REPOSITORY | {"data/fi/1990/._0.xml": b"left by macOS"})
+    with tarfile.open(tmp_path / "odd.tar", "w") as tar, tarfile.open(fileobj=io.BytesIO(packed)) as good:
         for entry in good:
             tar.addfile(entry, good.extractfile(entry))
-        for name in ("../out.xml", "1990/..\\..\\out.xml", "C:/out.xml", "1990/._0.xml"):
-            tar.addfile(tarfile.TarInfo(f"toy-abc/data/fi/{name}"))
         link = tarfile.TarInfo("toy-abc/data/fi/1990/link.xml")
         link.type, link.linkname = tarfile.SYMTYPE, "0.xml"
         tar.addfile(link)
-    assert wp.fetch("toy", tmp_path / "odd.tar") == stored()
-    assert not list(tmp_path.rglob("*out.xml"))
+    assert contents(wp.fetch("toy", tmp_path / "odd.tar")) == contents(stored()) == CHOSEN
 
 
-def copy_of(clone, kind, place):
-    if kind in ("zip", "tar", "tar.gz"):
-        git(clone, "archive", f"--format={kind}", "--prefix=toy/" if kind != "tar" else "--prefix=", "-o", place, "@")
-    elif kind == "bare":
-        git(clone, "clone", "-q", "--bare", clone, place)
-    elif kind == "later checkout with CRLF":
-        git(clone, "clone", "-q", "-c", "core.autocrlf=true", clone, place)
-        git(place, "rm", "-qr", "data/fi/1990")
-        git(place, "commit", "-qm", "later")
-    else:
-        shutil.copytree(clone, place, ignore=shutil.ignore_patterns(".git"))
-        for path in list(place.rglob("La *")):
-            path.rename(path.with_name(unicodedata.normalize("NFD", path.name)))
-    return place
-
-
-@pytest.mark.parametrize("kind", ["zip", "tar", "tar.gz", "bare", "later checkout with CRLF", "folder from a Mac"])
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar", "folder"])
 @pytest.mark.parametrize("resource", ["selection", "listed"])
-def test_a_local_copy_gives_the_same_files(server, clone, tmp_path, monkeypatch, request, kind, resource):
+def test_a_local_copy_gives_the_same_files(server, write, tmp_path, monkeypatch, request, kind, resource):
     expected = request.getfixturevalue(resource)
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
-    found = wp.fetch("toy", source=str(copy_of(clone, kind, tmp_path / "my copy")))
-    assert contents(found) == (expected if resource == "listed" else CHOSEN)
+    mine = [write(f"my copy/toy/{unicodedata.normalize('NFD', name)}", REPOSITORY[name]) for name in REPOSITORY]
+    copy = tmp_path / "my copy"
+    found = wp.fetch("toy", source=copy if kind == "folder" else shutil.make_archive(str(copy), kind, copy))
+    assert contents(found) == expected
     assert (found, server.requests) == (stored(), [])
+    assert all(path.exists() for path in mine)
 
 
-def test_a_useless_copy_is_named_and_nothing_is_downloaded(server, selection, clone, tmp_path):
+def test_a_useless_copy_is_named_and_nothing_is_downloaded(server, selection, write, tmp_path):
     with pytest.raises(wp.InputError, match="no such file"):
         wp.fetch("toy", tmp_path / "absent")
-    git(tmp_path, "init", "-q", "--bare", "empty")
-    with pytest.raises(wp.InputError, match=f"lacks the commit {selection.commit}"):
-        wp.fetch("toy", tmp_path / "empty")
-    shutil.copytree(clone / ".git", tmp_path / "holed")
-    blob = git(clone, "rev-parse", "@:data/fi/1990/0.xml")
-    (tmp_path / "holed" / "objects" / blob[:2] / blob[2:]).unlink()
-    with pytest.raises(wp.InputError, match="has 12 files"):
-        wp.fetch("toy", tmp_path / "holed")
+    with pytest.raises(wp.InputError, match="toy.git: its 0 files like data/fi"):
+        wp.fetch("toy", write("toy.git/HEAD", "ref: refs/heads/main").parent)
     assert (server.requests, stored()) == ([], [])
 
 
@@ -334,34 +327,25 @@ def test_a_copy_may_supply_listed_files_bit_by_bit(server, listed, write):
     assert (sorted(contents(stored())), server.requests) == (["1990/2.xml", "1991/0.xml"], [])
 
 
-def test_many_listed_files_come_in_one_request_and_a_few_singly(server, listed):
-    found = wp.fetch("toy")
-    assert (contents(found), server.requests) == (listed, ["/archive"])
-    found[0].unlink()
+def test_an_interrupted_fetch_goes_on_where_it_stopped(server, listed):
+    server.refusals = [(200, {}), (200, {}), (404, {})]
+    with pytest.raises(wp.UnavailableError, match="toy/1990/2.xml"):
+        wp.fetch("toy")
     assert contents(wp.fetch("toy")) == listed
-    assert [request[-10:] for request in server.requests[1:]] == ["1990/0.xml"]
+    assert len(server.requests) == len(listed) + 1
 
 
-def test_listed_files_do_without_their_archive_and_survive_a_rate_limit(server, listed):
-    server.refusals = [(404, {}), (200, {}), (429, {})]
-    assert contents(wp.fetch("toy")) == listed
-    assert len(server.requests) == len(listed) + 2
-
-
-@pytest.mark.parametrize(("kind", "lacked"), [("selection", "toy"), ("one_file", "toy/a.txt")])
-def test_a_job_notes_what_it_lacked_and_what_it_used(server, tmp_path, monkeypatch, request, kind, lacked):
+@pytest.mark.parametrize("kind", ["selection", "one_file"])
+def test_offline_means_no_request_and_a_job_notes_what_it_used(server, tmp_path, monkeypatch, request, kind):
     request.getfixturevalue(kind)
-    noted = []
-    monkeypatch.setattr(provenance, "lacks_path", noted.append)
-    monkeypatch.setattr(provenance, "note", lambda kind, name, value: noted.append((kind, name)))
+    monkeypatch.setenv(provenance.JOB_VARIABLE, str(tmp_path))
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
     with pytest.raises(wp.UnavailableError, match="WORDPLUS_OFFLINE"):
         wp.fetch("toy")
-    assert not server.requests
+    assert not server.requests and not provenance.read_notes(tmp_path)
     monkeypatch.delenv("WORDPLUS_OFFLINE")
     wp.fetch("toy")
-    wp.fetch("toy")
-    assert noted == [paths.raw(lacked), ("data", "toy"), ("data", "toy")]
+    assert list(provenance.read_notes(tmp_path)["data"]) == ["toy"]
 
 
 @pytest.fixture
@@ -400,11 +384,11 @@ def test_an_unreadable_wordnet_is_reported(empty_home):
 
 def test_every_name_is_pinned_and_credited():
     credits = paths.bundled("data", "README.md").read_text(encoding="utf-8")
-    for name in downloads.names():
+    for name in [*sources.catalogue(), *sources.selections()]:
         assert f"`{re.sub('(fasttext-.*)-..$', lambda found: found[1] + '-LANG', name)}`" in credits, name
-    for listed in downloads.catalogue().values():
-        assert all(sources.commits_of([source]) for source in listed if "githubusercontent" in source.url)
-    assert all(selection.commit in selection.url for selection in sources.selections().values())
+    addresses = [one.url for listed in sources.catalogue().values() for one in listed if "githubuser" in one.url]
+    addresses += [selection.url for selection in sources.selections().values()]
+    assert all(re.search("/[0-9a-f]{40}[/.]", address) for address in addresses)
     assert not downloads.catalogue().keys() & sources.selections().keys()
 
 

@@ -49,14 +49,16 @@ class Elmo:
 
         try:
             described = files.read_json(files.existing(options))
-            self._cnn, self._lstm = described["char_cnn"], described["lstm"]
+            self._cnn = described["char_cnn"]
+            self._lstm = described["lstm"]
             with h5py.File(files.existing(weights)) as stored:
                 stored.visititems(keep)
         except (OSError, KeyError) as error:
             raise InputError(f"{options} and {weights} are not ELMo's options and weights ({error}).") from error
 
     def encode(self, contexts: Sequence[Context | str]) -> Matrix:
-        rows, parsed = [], as_contexts(contexts)
+        parsed = as_contexts(contexts)
+        rows = []
         with progress.bar(self.name, len(parsed), " contexts") as bar:
             for start in range(0, len(parsed), _BATCH):
                 sentences, targets = zip(*map(words_with_targets, parsed[start : start + _BATCH]), strict=True)
@@ -70,22 +72,21 @@ class Elmo:
         import torch
         from torch.nn.utils.rnn import pad_sequence
 
-        with torch.inference_mode():
-            inputs = [self._embed([[_SENTENCE_START], *(w.encode() for w in s), [_SENTENCE_END]]) for s in sentences]
-            forward = self._stack(0, pad_sequence(inputs))
-            backward = self._stack(1, pad_sequence([tokens.flip(0) for tokens in inputs]))
-            return [
-                torch.cat([forward[:, : len(tokens), i], backward[:, : len(tokens), i].flip(1)], 2)[:, 1:-1]
-                .cpu()
-                .numpy()
-                for i, tokens in enumerate(inputs)
-            ]
+        inputs = [self._embed([[_SENTENCE_START], *map(str.encode, words), [_SENTENCE_END]]) for words in sentences]
+        forward = self._stack(0, pad_sequence(inputs))
+        backward = self._stack(1, pad_sequence([tokens.flip(0) for tokens in inputs]))
+        found = []
+        for i, length in enumerate(map(len, inputs)):
+            joined = torch.cat([forward[:, :length, i], backward[:, :length, i].flip(1)], 2)
+            found.append(joined[:, 1:-1].cpu().numpy())
+        return found
 
     def _embed(self, tokens: Sequence[Sequence[int]]) -> Any:
         """Character convolutions, highway layers and a projection: each token without its context."""
         import torch
 
-        weights, width = self._weights, self._cnn["max_characters_per_token"]
+        weights = self._weights
+        width = self._cnn["max_characters_per_token"]
         ids = [[_WORD_START, *token[: width - 2], _WORD_END, *[_PADDING] * width][:width] for token in tokens]
         characters = weights["char_embed"][torch.tensor(ids, device=self.device)].transpose(1, 2)
         maps = [
@@ -104,12 +105,16 @@ class Elmo:
         """One direction's LSTMs over (time, batch, d). Returns the input and each layer's output, stacked."""
         import torch
 
-        layers, cell_clip, output_clip = [inputs], self._lstm["cell_clip"], self._lstm["proj_clip"]
+        cell_clip = self._lstm["cell_clip"]
+        output_clip = self._lstm["proj_clip"]
+        layers = [inputs]
         for depth in range(self._lstm["n_layers"]):
             prefix = f"RNN_{direction}/RNN/MultiRNNCell/Cell{depth}/LSTMCell/"
             gates, bias, projection = (self._weights[prefix + name] for name in ("W_0", "B", "W_P_0"))
             from_input, from_state = gates.split([inputs.shape[2], projection.shape[1]])
-            state, cell, outputs = torch.zeros_like(inputs[0]), inputs.new_zeros(1), []
+            state = torch.zeros_like(inputs[0])
+            cell = inputs.new_zeros(1)
+            outputs = []
             for driven in layers[-1] @ from_input + bias:
                 write, content, forget, read = (driven + state @ from_state).chunk(4, 1)
                 cell = ((forget + 1).sigmoid() * cell + write.sigmoid() * content.tanh()).clamp(-cell_clip, cell_clip)

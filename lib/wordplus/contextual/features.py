@@ -35,7 +35,8 @@ def _idf() -> tuple[dict[str, float], float]:
 
 
 def _tf_idf(context: Context) -> list[float]:
-    (idf, of_unseen), tokens = _idf(), Tokenizer()(context.text)
+    idf, of_unseen = _idf()
+    tokens = Tokenizer()(context.text)
     weights = {token: tokens.count(token) * idf.get(token, of_unseen) for token in set(tokens)}
     length = float(np.linalg.norm(list(weights.values()))) or 1
     return [weights.get(word.lower(), 0) / length for word in context.words]
@@ -55,7 +56,8 @@ def describe(context: Context) -> list[dict[str, Any]]:
         "Euclidean": float(np.linalg.norm(gap)),
         "Minkowski": float(np.linalg.norm(gap, _MINKOWSKI_ORDER)),
     }
-    document, described = spacy_pipeline("en")(context.text), []
+    document = spacy_pipeline("en")(context.text)
+    described = []
     for span, weight in zip(context.spans, _tf_idf(context), strict=True):
         token = document.char_span(*span, alignment_mode="expand")[0]
         tags = {"entity": [token.ent_type_ or "none"], "part of speech": [token.pos_], "morphology": list(token.morph)}
@@ -64,11 +66,13 @@ def describe(context: Context) -> list[dict[str, Any]]:
 
 
 class Features:
+    name = "features"
+
     def __init__(self, names: Sequence[str] = FEATURES) -> None:
         for name in names:
             require_choice("feature", name, FEATURES)
-        self.names, self.name = list(names), "features"
-        spacy_pipeline("en")
+        self.names = list(names)
+        spacy_pipeline("en")  # so that its absence is known before any work
 
     def encode(self, contexts: Sequence[Context | str]) -> Matrix:
         from sklearn.feature_extraction import FeatureHasher

@@ -20,7 +20,8 @@ def _on(device: str) -> Iterator[None]:
     import flair
     import torch
 
-    before, flair.device = flair.device, torch.device(device)
+    before = flair.device
+    flair.device = torch.device(device)
     try:
         yield
     finally:

@@ -55,7 +55,7 @@ def _ancestors(word: str) -> dict[Any, int]:
 
 def path_similarity(first: str, second: str) -> float:
     """1 / (1 + the fewest hypernym links between any two senses); 0 without a path."""
-    up, down = _ancestors(first), _ancestors(second)
+    up, down = map(_ancestors, (first, second))
     return max((1 / (1 + up[shared] + down[shared]) for shared in up.keys() & down.keys()), default=0.0)
 
 

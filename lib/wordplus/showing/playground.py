@@ -134,7 +134,7 @@ def example(language: str) -> list[str]:
 
 @cache
 def _prepared() -> tuple[Transformer, dict[str, Standardiser]]:
-    with progress.waiting("Loading multilingual BERT. The first time, this downloads 670 MB."):
+    with progress.bar("Loading multilingual BERT. The first time, this downloads 670 MB."):
         encoder = Transformer(precision="float32")
         encoder.network()
         return encoder, {language: Standardiser.fit(encoder, language) for language in LANGUAGES}

@@ -35,20 +35,14 @@ def gensim_data(name: str) -> Path:
     return Path(spec.origin).parent / "test" / "test_data" / name
 
 
-def _can_write_in(folder: Path) -> bool:
-    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
-    return nearest.is_dir() and os.access(nearest, os.W_OK)
-
-
 def ensure_numba_cache() -> None:
-    """numba keeps compiled code beside the source or in the user's cache, and fails if it can write to neither."""
-    beside_source = (module.parent / "__pycache__" for module in _PACKAGE.glob("*/__init__.py"))
-    if os.environ.get("NUMBA_CACHE_DIR") or all(map(_can_write_in, beside_source)):
-        return
-    with suppress(RuntimeError):  # raised for an account that has no home folder
-        if _can_write_in(platformdirs.user_cache_path("numba", appauthor=False)):
+    """numba keeps compiled code beside the source, so a read-only install needs another place for it."""
+    beside_source = _PACKAGE / "static" / "__pycache__"
+    with suppress(OSError):
+        beside_source.mkdir(exist_ok=True)
+        if os.access(beside_source, os.W_OK):
             return
-    with suppress(RuntimeError):
-        os.environ["NUMBA_CACHE_DIR"] = str(home() / "cache" / "numba")
+    with suppress(RuntimeError):  # raised for an account that has no home folder
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(home() / "cache" / "numba"))
     if "numba" in sys.modules:
         sys.modules["numba"].config.reload_config()

@@ -1,36 +1,66 @@
-"""Progress bars that stay out of logs and committed notebooks."""
+"""Progress bars that stay out of logs and saved notebooks."""
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Any
 
 
-def _is_watched_notebook() -> bool:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    return hasattr(shell, "kernel") and not os.environ.get("WORDPLUS_QUIET")
+class _NotebookLine:
+    """A line of output that can be taken away. Once saved, a widget leaves an error, and stderr a coloured strip."""
 
+    encoding = "utf-8"
+    _display: Any = None
 
-def bar(description: str, total: float | None = None, unit: str = "it") -> Any:
-    """Shown on a terminal or in a notebook, for work that outlasts two seconds, unless `WORDPLUS_QUIET` is set."""
-    # In a notebook, a bar that is written as text leaves an empty coloured strip behind.
-    tqdm = import_module("tqdm.notebook" if _is_watched_notebook() else "tqdm").tqdm
-    hidden = bool(os.environ.get("WORDPLUS_QUIET")) or not (sys.stderr.isatty() or _is_watched_notebook())
-    return tqdm(desc=description, total=total, unit=unit, unit_scale=True, delay=2, leave=False, disable=hidden)
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        shown = {"text/plain": text.strip()} if text.strip() else {}
+        if self._display:
+            self._display.update(shown, raw=True)
+        elif shown:
+            self._display = display(shown, raw=True, display_id=True)
 
 
 @contextmanager
-def waiting(message: str) -> Iterator[None]:
-    """In a notebook, say what is going on while there is nothing to count, and then take the words away."""
-    if not _is_watched_notebook():
-        yield
-        return
-    from IPython.display import display
+def bar(description: str, total: float | None = None, unit: str = "") -> Iterator[Any]:
+    """Shown on a terminal or in a notebook, for work that outlasts two seconds, unless `WORDPLUS_QUIET` is set.
 
-    shown = display({"text/plain": message}, raw=True, display_id=True)
+    Its clock runs even while nothing is counted. Without a unit, it is only a clock.
+    """
+    from tqdm import tqdm
+
+    options: dict[str, Any] = {"disable": not sys.stderr.isatty()}
+    if "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
+        options = {"file": _NotebookLine(), "position": 0}
+    if os.environ.get("WORDPLUS_QUIET"):
+        options["disable"] = True
+    if not unit:
+        options["bar_format"] = "{desc} [{elapsed}]"
+    shown = tqdm(
+        desc=description,
+        total=total,
+        unit=unit,
+        unit_scale=True,
+        delay=2,
+        leave=False,
+        miniters=0,
+        smoothing=0,
+        **options,
+    )
+    finished = threading.Event()
+
+    def tick() -> None:
+        while not finished.wait(1):
+            shown.update(0)
+
+    clock = threading.Thread(target=tick, daemon=True)
+    clock.start()
     try:
-        yield
+        yield shown
     finally:
-        shown.update({}, raw=True)
+        finished.set()
+        clock.join()
+        shown.close()
