@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from wordplus.experiments.views import RANK
 from wordplus.showing import plots, static_study
-from wordplus.showing.figures import FIGURES
+from wordplus.showing.figures import FIGURES, RANK
 from wordplus.showing.outputs import brief, effect
 from wordplus.storage import paths
 

@@ -30,7 +30,7 @@ def test_a_map_of_vectors_in_one_plane_keeps_their_distances():
 
 
 def test_a_misspelt_word_is_named_and_the_others_keep_their_roles(mini, capsys):
-    words = probe_words(mini, ["paris", "frnace", "rome", "italy"], 4)
+    words = probe_words(mini, ["paris", "frnace", "rome", "italy"])
     assert [words[k] for k in (0, 2, 3)] == ["paris", "rome", "italy"] and "'france'" in capsys.readouterr().out
     assert probe_words(mini, "doctor") == ["doctor"]
     with pytest.raises(wp.InputError, match="Give 4 words here, not 3"):

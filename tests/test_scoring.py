@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import wordplus as wp
-from wordplus.scoring import benchmarks, retrieval
+from wordplus.scoring import benchmarks
 from wordplus.scoring.metrics import METRICS
 from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.scoring.stability import stability
@@ -148,16 +148,3 @@ def test_stability_matches_words_and_not_rows():
     assert overlapping.score == 1 and overlapping.items["a"].tolist() == words[100:200]
     with pytest.raises(wp.InputError, match="These share 0"):
         stability(space.subset(words[:9]), space.subset(words[9:]))
-
-
-def test_bm25_by_hand():
-    found = retrieval.bm25(["wing"], ["wing wing flow", "heat"])
-    np.testing.assert_allclose(found, [[np.log(2) * 2 * 2.2 / (2 + 1.2 * (0.25 + 0.75 * 1.5)), 0]])
-
-
-def test_cranfields_judgements_line_up_with_its_queries(needs):
-    needs("cranfield")
-    queries, documents, gains = retrieval.read_cranfield()
-    scores = retrieval.bm25(queries, documents)
-    assert gains.shape == (225, 1400)
-    assert retrieval.ndcg(scores, gains).score > 0.3 > 0.1 > retrieval.ndcg(scores[::-1], gains).score

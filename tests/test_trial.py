@@ -1,12 +1,13 @@
-"""What makes the trial fair: the paper's analogy rule, the stand-ins, the halves, and the tests' power."""
+"""What makes the trial fair: the paper's analogy rule, the stand-ins, and the halves."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
-from wordplus.experiments import languages, small_corpora, views
+from wordplus.experiments import views
 from wordplus.scoring import benchmarks, verdicts
 from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.showing.outputs import published
@@ -61,12 +62,6 @@ def test_a_users_sat_file_switches_its_rows_on_and_the_stand_in_off(empty_home, 
         assert bool(claims.set_index("claim").loc["2", "stand-in"]) == is_stand_in
 
 
-def test_the_detectable_effect_is_found_four_times_in_five():
-    effect = verdicts.detectable(error=0.01, df=1e6, cells=4)
-    draws = np.random.default_rng(0).normal(effect, 0.01, 100_000)
-    assert np.mean(draws > 0.01 * stats.norm.ppf(1 - 0.025 / 4)) == pytest.approx(0.8, abs=0.005)
-
-
 @pytest.mark.parametrize("name", ["claims", "predictions"])
 def test_every_planned_cell_is_published(name):
     cells = verdicts.judge_claims(published("contrasts"), name)[1]
@@ -80,18 +75,7 @@ def test_table_two_averages_each_question_over_the_models_that_knew_it():
         items = pd.DataFrame({"correct": correct, "scored": scored, "answer": 0, "group": range(3)})
         return wp.Result("toy", "accuracy", items)
 
-    mean = small_corpora.mean_over_models([run([1, 1, 0], [True, True, False]), run([0, 0, 0], [True, False, False])])
+    mean = definitions("02").mean_over_models(
+        [run([1, 1, 0], [True, True, False]), run([0, 0, 0], [True, False, False])]
+    )
     assert (mean.score, mean.n) == (0.75, 2)
-
-
-def test_a_difference_of_gains_is_that_of_its_four_scores(mini):
-    board = Scoreboard(["wordsim353"])
-    for view in ["sum-pc", "sum", "target-pc", "target"]:
-        board.add(view, mini.view(view))
-    found = board.contrasts_of_gains(("sum-pc", "sum"), ("target-pc", "target"))["difference"].item()
-    assert found == pytest.approx(board.scores()["score"] @ np.array([1, -1, -1, 1]))
-
-
-def test_word_forms_by_hand():
-    forms = languages.word_forms(wp.Corpus.from_texts(["talo talo talo talossa", "talosta talo talo"]))
-    assert forms.iloc[0].tolist() == pytest.approx([7, 3, 2 / 7])

@@ -212,15 +212,6 @@
 
 # Smaller corpora, the plateau schedule and gensim's analogy rule. Of these stages, only `fasttext` decides a verdict.
 
-- name: replicate
-  notebook: 06_when_summing_helps
-  parameters:
-    seeds: [1, 2, 3]
-    benchmarks: [google, u2+u4, stsb-1118, men, simlex999]
-  grid:
-    corpus: [classic, gutenberg, wikipedia, [wikipedia, gutenberg]]
-    preset: [paper, author]
-
 # The headline contrast again, without our trainer.
 - name: gensim
   notebook: 06_when_summing_helps
@@ -237,28 +228,11 @@
   parameters:
     corpus: wikipedia
     max_tokens: 17000000
-    trainer: fasttext
-    against: &paper {preset: paper}
+    trainer: gensim
+    subwords: true
+    against: {preset: paper}
     benchmarks: *four
     views: *three
-
-- name: windows
-  notebook: 06_when_summing_helps
-  parameters: &beside_the_paper
-    corpus: wikipedia
-    max_tokens: 17000000
-    seeds: [1, 2]
-    against: *paper
-    benchmarks: *four
-    views: *three
-  grid:
-    window: [1, 5, 10]
-
-- name: counts
-  notebook: 06_when_summing_helps
-  parameters: *beside_the_paper
-  grid:
-    min_count: [2, 20]
 
 # One setting at a time, from the paper's.
 - name: sweep
@@ -289,15 +263,6 @@
   grid:
     max_tokens: [2000000, 4000000, 8000000, 16000000, 32000000]
 
-- name: terms
-  notebook: 03_typical_vs_topical
-  parameters:
-    corpus: wikipedia
-    seeds: [1, 2, 3]
-    benchmarks: [wordsim353-sim, simlex999, bless-coord, bless-hyper, wordsim353-rel, men, bless-mero, bless-attri, bless-event]
-  grid:
-    preset: [paper, author]
-
 - name: geometry
   notebook: 04_pc_removal
   parameters:
@@ -313,15 +278,6 @@
     benchmarks: [google, sat, u2, u4, u2+u4, stsb-1118, stsb, sts2013, wordsim353, men, simlex999]
     baselines: [glove, fasttext, spacy-en]
     transformer: google-bert/bert-base-uncased
-
-- name: bats
-  notebook: 06_when_summing_helps
-  parameters:
-    corpus: wikipedia
-    benchmarks: [bats]
-    views: *three
-  grid:
-    preset: [paper, author]
 
 - name: mix
   notebook: 06_when_summing_helps

@@ -11,8 +11,8 @@ import pandas as pd
 from wordplus.scoring import benchmarks as named
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.evaluation import as_space, evaluate
-from wordplus.scoring.results import Result, compare, contrast, summarise
-from wordplus.static.space import Lookup, Space
+from wordplus.scoring.results import Result, compare, summarise
+from wordplus.static.space import Lookup, as_words
 from wordplus.storage import provenance, table_columns
 
 MINUS = " \N{MINUS SIGN} "
@@ -40,40 +40,40 @@ def with_sides(table: pd.DataFrame) -> pd.DataFrame:
 class Scoreboard:
     """`vocabulary` lists the candidate answers to analogies, the same for all vectors.
 
-    Raw analogies are answered from `whole_vocabulary`, or if that is empty from all of each space's own words.
+    Raw analogies are answered from `whole_vocabulary`. Where a list is empty, each space's own words serve.
     With `parts`, a benchmark that has parts also gets rows for each, such as "google semantic".
     """
 
     def __init__(self, benchmarks: Iterable[str] = (), vocabulary: Sequence[str] = (), parts: bool = False) -> None:
-        self.vocabulary, self.parts = vocabulary, parts
+        self.vocabulary = vocabulary
+        self.parts = parts
         self.whole_vocabulary: Sequence[str] = ()
         self.results: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
         self._shared: dict[tuple[str, str, int], list[Result]] = {}
         loaded = {}
-        for given in dict.fromkeys([benchmarks] if isinstance(benchmarks, str) else benchmarks):
+        for given in dict.fromkeys(as_words(benchmarks)):
             with provenance.optional(given):
                 loaded[given] = named.load(given)
         for one in loaded.values():
             if one.reading:
                 provenance.tell(f"Read {len(one):,} items from {one.name}: {table_columns.describe(one.reading)}.")
         uses = Counter(benchmark.name for benchmark in loaded.values())
-        # Files of one name in two folders are two benchmarks, not two seeds of one.
-        self.benchmarks = [
-            one if uses[one.name] == 1 else replace(one, name=given if isinstance(given, str) else f"{one.name} {k}")
-            for k, (given, one) in enumerate(loaded.items(), 1)
-        ]
+        self.benchmarks: list[Benchmark] = []
+        for number, (given, benchmark) in enumerate(loaded.items(), 1):
+            # Files of one name in two folders are two benchmarks, not two seeds of one.
+            if uses[benchmark.name] > 1:
+                name = given if isinstance(given, str) else f"{benchmark.name} {number}"
+                benchmark = replace(benchmark, name=name)
+            self.benchmarks.append(benchmark)
 
     def add(self, view: str, vectors: Lookup) -> None:
         """Score vectors on every benchmark. Each further call under one name is another seed."""
-        rules = {benchmark.raw for benchmark in self.benchmarks if benchmark.kind == "analogy"}
-        candidates = {raw: self._candidates(vectors, raw) for raw in rules}
         for benchmark in self.benchmarks:
-            self.put(view, evaluate(candidates[benchmark.raw] if benchmark.kind == "analogy" else vectors, benchmark))
-
-    def _candidates(self, vectors: Lookup, raw: bool) -> Space:
-        if raw and not self.whole_vocabulary and isinstance(vectors, Space):
-            return vectors
-        return as_space(vectors, self.whole_vocabulary if raw and self.whole_vocabulary else self.vocabulary)
+            candidates = self.whole_vocabulary if benchmark.raw else self.vocabulary
+            if benchmark.kind == "analogy" and candidates:
+                self.put(view, evaluate(as_space(vectors, candidates), benchmark))
+            else:
+                self.put(view, evaluate(vectors, benchmark))
 
     def _parts_of(self, items: pd.DataFrame) -> list[str]:
         names = items["part"].unique().tolist() if self.parts and "part" in items else []
@@ -84,16 +84,18 @@ class Scoreboard:
         return [benchmark.name, *(f"{benchmark.name} {part}" for part in self._parts_of(benchmark.items))]
 
     def put(self, view: str, result: Result) -> None:
+        """Add a result that was scored elsewhere."""
         self.results[result.benchmark][view].append(result)
         for part in self._parts_of(result.items):
             self.results[f"{result.benchmark} {part}"][view].append(result.where(result.items["part"] == part))
 
     def shared(self, benchmark: str, view: str) -> list[Result]:
+        """A view's result for each seed, on the items that every view could score."""
         everything = [result for runs in self.results[benchmark].values() for result in runs]
-        scored = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
-        runs = self.results[benchmark][view]
-        if (key := (benchmark, view, len(everything))) not in self._shared:  # each result keeps its own bootstrap
-            self._shared[key] = [run.only(scored) for run in runs]
+        key = (benchmark, view, len(everything))
+        if key not in self._shared:  # a result that is kept also keeps its bootstrap
+            scored = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
+            self._shared[key] = [run.only(scored) for run in self.results[benchmark][view]]
         return self._shared[key]
 
     def scores(self) -> pd.DataFrame:
@@ -109,26 +111,14 @@ class Scoreboard:
 
     def contrasts(self, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
         """First minus second, for each pair of views that were both scored."""
-        rows = [
-            {"benchmark": benchmark}
-            | sides(first, second)
-            | compare(self.shared(benchmark, first), self.shared(benchmark, second)).row()
-            for first, second in dict.fromkeys(pairs)
-            for benchmark, views in self.results.items()
-            if first in views and second in views
-        ]
+        rows = []
+        for first, second in dict.fromkeys(pairs):
+            for benchmark, views in self.results.items():
+                if first in views and second in views:
+                    difference = compare(self.shared(benchmark, first), self.shared(benchmark, second))
+                    rows.append({"benchmark": benchmark} | sides(first, second) | difference.row())
         columns = ["benchmark", "contrast", "difference", "low", "high", "p", "n", "total", "seeds", "error", "df"]
         return pd.DataFrame(rows, columns=[*columns, "first", "second", "groups", "bound", "caveat", "unseen"])
-
-    def contrasts_of_gains(self, pair: tuple[str, str], other_pair: tuple[str, str]) -> pd.DataFrame:
-        """How much more the first of `pair` gains over its second than the first of `other_pair` does over its own."""
-        signs = list(zip((1, -1, -1, 1), (*pair, *other_pair), strict=True))
-        return pd.DataFrame(
-            {"benchmark": benchmark}
-            | sides(f"gain of {pair[0]}", f"gain of {other_pair[0]}")
-            | contrast([(sign, self.shared(benchmark, view)) for sign, view in signs]).row()
-            for benchmark in self.results
-        )
 
     def tables(self, pairs: Iterable[tuple[str, str]]) -> Tables:
         return Tables(self.scores(), self.contrasts(pairs))

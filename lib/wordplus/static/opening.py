@@ -26,6 +26,7 @@ def open_models(
         if given:
             raise InputError(f"{', '.join(given)} cannot change the saved model {model}. Give a corpus to train on.")
         return [load_model(model)]
+    seeds = [seeds] if isinstance(seeds, int) else seeds  # plain papermill gives a lone value
     if not seeds or len(set(seeds)) < len(seeds) or "seed" in given:
         raise InputError(f"Give one or more different seeds, as a list under the name seeds, not {seeds!r}.")
     text = Corpus(corpus, **{name: given.pop(name) for name in READING if name in given})
@@ -33,15 +34,27 @@ def open_models(
 
 
 def probe_words(model: Model, wanted: str | Sequence[str], count: int | None = None) -> list[str]:
-    """The wanted words, of which there must be `count`. A fairly frequent word replaces any that the model lacks."""
+    """The wanted words. A fairly frequent word replaces any that the model lacks.
+
+    With a `count` above 1, the words belong together, as an analogy's do. If one is missing, none is returned.
+    """
     words = wanted.replace(",", " ").split() if isinstance(wanted, str) else list(wanted)
     if count not in (None, len(words)):
         raise InputError(f"Give {count} words here, not {len(words)}: {', '.join(words)}.")
-    missing = [word for word in dict.fromkeys(words) if model.vocabulary.find(word) is None]
     start = min(200, len(model.words) // 10)
-    spare = sorted(model.words[start : start + 100], key=lambda word: len(word) < 5 or word.isdigit())
-    stand_ins = dict(zip(missing, (word for word in spare if word not in words), strict=False))
-    for word in missing:
-        instead = f" Using {stand_ins[word]} in its place." if word in stand_ins else ""
-        print(f"Not in the vocabulary: {word}.{suggestion(word, model.words[:30_000])}{instead}")
-    return [stand_ins.get(word, word) for word in words if word in stand_ins or word not in missing]
+    spare = [word for word in model.words[start : start + 100] if word not in words]
+    spare.sort(key=lambda word: len(word) < 5 or word.isdigit())
+    belong_together = count is not None and count > 1
+    found = []
+    for word in words:
+        if model.vocabulary.find(word) is not None:
+            found.append(word)
+            continue
+        print(f"Not in the vocabulary: {word}.{suggestion(word, model.words[:30_000])}")
+        if spare and not belong_together:
+            found.append(spare.pop(0))
+            print(f"Using {found[-1]} in its place.")
+    if belong_together and found != words:
+        print(f"These {count} words belong together, so none can be replaced. Choose words that the model knows.")
+        return []
+    return found
