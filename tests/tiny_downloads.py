@@ -10,7 +10,7 @@ from helpers import definitions
 from huggingface_hub import constants
 
 import wordplus as wp
-from wordplus.contextual import catalogue
+from wordplus.contextual import catalogue, hub
 from wordplus.contextual.contexts import every_word
 from wordplus.storage import downloads, paths
 
@@ -46,6 +46,7 @@ def add_elmo(folder):
 def add_finnish_bert(folder, monkeypatch):
     """As a pickle in the hub's cache, which is the form that needs consent."""
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(folder))
+    monkeypatch.setattr(hub, "_snapshot", hub._snapshot.__wrapped__)  # or later tests would find it too
     model, commit = folder / "models--TurkuNLP--bert-base-finnish-cased-v1", "a" * 40
     snapshot = model / "snapshots" / commit
     network, _ = tiny_models.save(snapshot)

@@ -74,8 +74,10 @@ def related_pairs() -> dict[tuple[str, str], bool]:
         found |= dict.fromkeys(map(_in_order, [*product(words, near), *pairwise(siblings)]), False)
     found = {pair: False for pair in found if pair[0] != pair[1] and not are_antonyms(*pair)}
     for sense, words in names.items():
-        for lemma in (lemma for lemma in sense.lemmas() if lemma.name() in words):
-            found |= dict.fromkeys((_in_order((lemma.name(), other)) for other in common(lemma.antonyms())), True)
+        for lemma in sense.lemmas():
+            if lemma.name() in words:
+                for other in common(lemma.antonyms()):
+                    found[_in_order((lemma.name(), other))] = True
     return dict(sorted(found.items()))
 
 
