@@ -36,7 +36,7 @@ def test_marks_are_optional_where_each_word_occurs_once(write):
 )
 def test_a_bad_context_names_its_row(write, bad):
     lines = ["word1\tword2\tcontext1\tcontext2", f"cats\tmice\t{MARKED}\t{MARKED}", f"cats\tmice\t{MARKED}\t{bad}"]
-    with pytest.raises(wp.InputError, match=r"line 3 \(row 2\): in context2"):
+    with pytest.raises(wp.InputError, match="line 3: in context2"):
         wp.read_pairs(write("a.tsv", "\n".join(lines)))
 
 

@@ -1,7 +1,5 @@
 """Which column fills which role, and the options that settle it."""
 
-import re
-
 import pandas as pd
 import pytest
 
@@ -27,8 +25,8 @@ def rows(benchmark):
         ("word1,word2,word3,solution\nman,king,woman,queen\n", [*QUESTION, "all"], []),
         (",type,word1,word2,word3,target\n0,royal,man,king,woman,queen\n", [*QUESTION, "royal"], [0]),
         ("d,c,b,a\nqueen,woman,king,man\n", [*QUESTION, "all"], []),
-        ("man,king,woman,queen,royal\n", [*QUESTION, "royal"], []),
-        ("Some questions that I wrote\n: royal, old\nman king woman queen\n", [*QUESTION, "royal, old"], []),
+        (",0,1,2,3\n7,man,king,woman,queen\n", [*QUESTION, "all"], [0]),
+        ("My questions\n: royal, old\nman king woman queen\n", [*QUESTION, "royal, old"], []),
         ("one 1 two 2\n", ["one", "1", "two", "2", "all"], []),
     ],
 )
@@ -68,9 +66,9 @@ def test_the_kind_decides_between_words_and_sentences(write):
 @pytest.mark.parametrize(
     ("kind", "content", "message"),
     [
-        ("similarity", "word1,word2,label,human\ntiger,cat,1,7.35\n", "candidates: 'label', 'human'"),
-        ("similarity", "word1,word2,similarity,relatedness\na,b,1,2\n", "candidates: 'similarity', 'relatedness'"),
-        ("similarity", "word1,word2,score,score\na,b,1,2\n", "candidates: 'score', 'score'"),
+        ("similarity", "word1,word2,label,human\ntiger,cat,1,7.35\n", "hold score.*2: 'label', 3: 'human'"),
+        ("similarity", "word1,word2,similarity,relatedness\na,b,1,2\n", "'similarity', 'relatedness'. holds score"),
+        ("similarity", "word1,word2,score,score\na,b,1,2\n", "'score', 'score'. holds score"),
         ("similarity", "id,word1,word2\n1,a,b\n", "hold score"),
         ("similarity", "word1,word2,score\na,b,7,5\n", "line 2: too many cells"),
         ("similarity", "word1,word2,score\na,b,1\nc,7\n", "line 3: too few cells"),
@@ -78,10 +76,11 @@ def test_the_kind_decides_between_words_and_sentences(write):
         ("similarity", "word1,word2,score\na,b,\n", "none of its 1 rows has a score"),
         ("sentences", "1,A cat.,A dog.\n2,A cat.,One, two\n3,A cat.,A hen.\n", "line 2: too many cells"),
         ("analogy", "a b c e\nnew york usa rome italy\nf g h i\n", "line 2: too many cells"),
-        ("analogy", "royal,man,king,woman,queen\nroyal,boy,prince,girl,princess\n", r"columns=\[1, 2, 3, 4\]"),
+        ("analogy", "family,man,woman,king,queen\ncapital,paris,france,rome,italy\n", "cannot tell.*columns="),
         ("analogy", "word2,word3,word4,category\nking,woman,queen,royal\n", "hold word1"),
-        ("choice", "answer,f,e,d,c,b,a\nb,milk,cow,road,car,egg,hen\n", "line 2.*columns="),
-        ("choice", "1,hen,egg,cow,milk,car,road,a\n", "line 1.*columns="),
+        ("choice", "source,level,s,t,w,x,y,z,answer\nsat,easy,man,woman,king,queen,car,road,a\n", "cannot tell"),
+        ("choice", "stem1,stem2,a1,a2,b1,b2,c1,c2,answer\nhen,egg,,,car,road,cow,milk,a\n", "not one of b, c"),
+        ("choice", "stem1,stem2,a1,a2,b1,b2,c1,c2,answer\nhen,egg,sun,,car,road,cow,milk,c\n", "two words each"),
     ],
 )
 def test_what_is_not_known_is_refused(write, kind, content, message):
@@ -111,11 +110,11 @@ def test_bad_options_are_named(write, options):
         wp.read_benchmark(write("a.tsv", SYNONYMS), "similarity", **options)
 
 
-def test_the_option_that_a_refusal_offers_works_in_both_forms(write):
+def test_columns_can_be_listed_in_both_forms(write):
     path = write("a.tsv", SYNONYMS)
-    with pytest.raises(wp.InputError, match=r"columns=\[0, 1, 3\]") as refusal:
+    with pytest.raises(wp.InputError, match=r"3: '7.5'.*columns=\[.*PATH\?columns="):
         benchmarks.load(f"similarity:{path}")
-    typed = re.search(r"'(\S+\?\S+)'", str(refusal.value))[1]
+    typed = f"{path}?columns=0+1+3"
     (given,) = parameters.from_command_line("b", f"similarity:{typed}", parameters.Parameter([], ["list[str]"]))
     expected = [["jog", "run", 7.5], ["sit", "fly", 1]]
     assert rows(benchmarks.load(given)) == rows(wp.read_benchmark(path, "similarity", columns=[0, 1, 3])) == expected
@@ -123,9 +122,9 @@ def test_the_option_that_a_refusal_offers_works_in_both_forms(write):
 
 def test_every_option_can_follow_the_path(write):
     path = write("a.txt", "Hund:Bär:3.5:n:v\n".encode("cp1252"))
-    with pytest.raises(wp.InputError, match=r"\?encoding="):
+    with pytest.raises(wp.InputError, match="encoding="):
         benchmarks.load(f"similarity:{path}")
-    with pytest.raises(wp.InputError, match=r"\?separator=:"):
+    with pytest.raises(wp.InputError, match="separator="):
         benchmarks.load(f"similarity:{path}?encoding=cp1252")
     with pytest.raises(wp.InputError, match="Did you mean 'columns'"):
         benchmarks.load(f"similarity:{path}?colums=1")
@@ -176,8 +175,11 @@ def test_a_benchmarks_items_can_be_read_again(name):
     ("content", "columns"),
     [
         ("hen,egg,car,road,cow,milk,b\n", None),
-        ("id,type,a,b,c,d,e,f,g,h,answer\n1,farm,hen,egg,car,road,cow,milk,,,B\n", None),
-        ("a,b,c,d,e,f,answer,level,topic\nhen,egg,car,road,cow,milk,b,easy,farm\n", None),
+        ("source,level,stem1,stem2,a1,a2,b1,b2,answer\nsat,easy,hen,egg,car,road,cow,milk,b\n", None),
+        ("answer,c1,c2,b1,b2,a1,a2,stem1,stem2\nC,cow,milk,,,car,road,hen,egg\n", None),
+        ("word1,word2,word3,word4,word5,word6,answer,level\nhen,egg,car,road,cow,milk,b,easy\n", None),
+        ("id,a,b,c,d,e,f,answer\n17,hen,egg,car,road,cow,milk,b\n", None),
+        ("hen,egg,car,road,,,cow,milk,c\n", None),
         ("answer,a,b,c,d,e,f\nb,hen,egg,car,road,cow,milk\n", [*"abcdef", "answer"]),
         ("1,hen,egg,car,road,cow,milk,b,easy\n", range(1, 8)),
         ("t,u,v,w,x,y,z\nhen,egg,car,road,cow,milk,b\n", list("tuvwxyz")),
@@ -200,29 +202,35 @@ def test_a_category_line_as_a_spreadsheet_saves_it(write):
 
 def test_ratings_under_other_names_are_named_and_easy_to_map(write):
     path = write("a.csv", f"word1,word2,context1,context2,rating1,rating2\ncats,mice,{MARKED},{MARKED},1,2\n")
-    with pytest.warns(UserWarning, match=r"\?columns=sim1:rating1\+sim2:rating2"):
+    with pytest.warns(UserWarning, match="columns={'sim1': 'rating1', 'sim2': 'rating2'}"):
         assert wp.read_pairs(path).attrs["reading"]["unused"] == ["rating1", "rating2"]
     typed = wp.read_pairs(f"{path}?columns=sim1:rating1+sim2:rating2")
     assert typed[["sim1", "sim2"]].to_numpy().tolist() == [[1, 2]]
     assert typed.equals(wp.read_pairs(path, columns=range(6)))
 
 
-def test_without_a_header_scores_follow_the_contexts_or_are_asked_for(write):
-    pairs = wp.read_pairs(write("a.csv", f"cats,mice,{MARKED},{MARKED},1,2,0.5,checked\n"))
-    assert (pairs["sim2"][0], pairs.attrs["reading"]["unused"]) == (2, [6, 7])
-    with pytest.raises(wp.InputError, match="columns="):
-        wp.read_pairs(write("b.csv", f"17,cats,mice,{MARKED},{MARKED},1,2\n"))
+def test_without_a_header_scores_are_read_only_from_the_exact_shape(write):
+    assert wp.read_pairs(write("a.csv", f"cats,mice,{MARKED},{MARKED},1,2\n"))["sim2"].tolist() == [2]
+    with pytest.warns(UserWarning, match="without scores"):
+        assert "sim1" not in wp.read_pairs(write("b.csv", f"17,cats,mice,{MARKED},{MARKED},1,2\n"))
+    with pytest.raises(wp.InputError, match="sim2 is 'missing'"):
+        wp.read_pairs(write("c.csv", f"context1,context2,sim1\n{MARKED},{MARKED},1\n"))
 
 
+def test_a_fifth_column_of_analogies_is_named_or_listed(write):
+    path = write("a.csv", "royal,man,king,woman,queen\n")
+    for columns in ([1, 2, 3, 4, 0], {"category": 0}):
+        assert rows(wp.read_benchmark(path, "analogy", columns=columns)) == [[*QUESTION, "royal"]]
+
+
+@pytest.mark.filterwarnings("ignore:.*without scores")
 def test_other_text_columns_are_not_taken_for_the_words(write):
     pairs = wp.read_pairs(write("a.csv", f"context1,context2,genre,author\n{MARKED},{MARKED},fable,Ann\n"))
     assert (pairs["word1"][0], pairs.attrs["reading"]["unused"]) == ("Cats", ["genre", "author"])
 
 
 def test_another_kind_of_table_is_not_taken_for_pairs(write):
-    with pytest.raises(
-        wp.InputError, match="hold word1, word2, context1, context2.*'word', 1 'sentence1', 2 'sentence2'"
-    ):
+    with pytest.raises(wp.InputError, match="hold context1, context2.*0: 'word', 1: 'sentence1'"):
         wp.read_pairs(write("a.csv", "word,sentence1,sentence2\nbank,The bank shut.,The bank fell in.\n"))
 
 
@@ -235,6 +243,6 @@ def test_pairs_from_a_data_frame_and_without_a_header(tmp_path):
     assert wp.read_pairs(tmp_path / "b.csv")["context2"].equals(pairs["context2"])
 
 
-@pytest.mark.parametrize("content", [": one\nw1 w2 w3 w4\ne f g h\n", "e f g h\nw1 aim w3 target\n"])
+@pytest.mark.parametrize("content", [": one\nw1 w2 w3 w4\ne f g h\n", "e f g h\ntype typed answer answered\n"])
 def test_a_question_that_holds_names_of_roles_is_still_a_question(write, content):
     assert len(wp.read_benchmark(write("a.txt", content), "analogy")) == 2

@@ -43,12 +43,12 @@ def test_one_column_keeps_its_commas_and_another_separator_can_be_named(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,body\n1,a\n", "found are 'id', 'body'.*column="),
+        ("id,body\n1,a\n", "begins 'id,body'.*column="),
         ("", "no column"),
         ("text,text\na,b\n", "2 columns"),
         ("id,text\n1,a\n2,b,c\n", "line 3"),
         ("id,text\n1,a\n2\n", "line 3"),
-        ('id,text,label\n1,"cut short\nhere,pos\n', "line 2"),
+        ('id,text,label\n1,"cut short\nhere,pos\n', "line 2: broken CSV"),
         ("id,text\n1,a\0\n", "line 2: holds NUL"),
     ],
 )
@@ -58,7 +58,7 @@ def test_faults_name_their_line(write, content, message):
 
 
 def test_memory_is_flat_even_after_a_quote_that_never_closes(write, monkeypatch):
-    monkeypatch.setattr(table_cells, "MAX_QUOTED_CHARACTERS", 20_000)
+    monkeypatch.setattr(table_cells, "MAX_CELL_CHARACTERS", 20_000)
     path = write("a.tsv", 'id\ttext\n0\t"open\n' + f"1\t{'word ' * 200}\n" * 5000)
     tracemalloc.start()
     count = sum(1 for _ in table_texts.read(File(path), "text", "utf-8"))

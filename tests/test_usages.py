@@ -1,6 +1,7 @@
 """One word in two sentences: reading it and scoring it. All sentences here are model-written."""
 
 import csv
+import json
 import unicodedata
 
 import numpy as np
@@ -100,15 +101,33 @@ def test_offsets_count_in_the_cell_as_it_was_written(tmp_path, sentence, span, t
     assert list(map(first_target, sources)) == [target] * 5
 
 
-def test_spaces_after_separators_are_refused_only_if_the_offsets_fit_both_ways(write):
+def test_spaces_after_every_separator_are_no_part_of_the_cells(write):
     def padded(word, sentence, span):
         return write("mine.csv", f"word, sentence1, sentence2, span1\n{word}, {sentence}, <b>x</b>, {span}\n")
 
     assert first_target(padded("bank", "The bank shut.", "4:8")) == "bank"
     assert first_target(padded("bank", '" Well, a bank."', "9:13")) == "bank"
-    assert first_target(padded("苹果", "我买了苹果手机了", "3:5")) == "苹果"
-    with pytest.raises(wp.InputError, match="may or may not count the spaces"):
-        wp.read_usages(padded("", "我买了苹果手机了", "3:5"))
+    assert first_target(padded("", "我买了苹果手机了", "3:5")) == "苹果"
+
+
+@pytest.mark.parametrize(
+    ("word", "sentence", "span", "target"),
+    [
+        ("银行", "我去银行取钱", "", "银行"),
+        ("iPhone", "我买了iPhone手机", "", "iPhone"),
+        ("銀行", "きのう銀行へ行った", "", "銀行"),
+        ("แมว", "ฉันรักแมวมาก", "", "แมว"),
+        ("città", "LA CITTA' DORME", "3:9", "CITTA'"),
+        ("", "And 'tis true.", "4:8", "'tis"),
+    ],
+)
+def test_words_of_other_scripts_and_spellings_are_found(word, sentence, span, target):
+    assert first_target(with_offsets(word, sentence, span)) == target
+
+
+def test_usages_as_json_lines(write):
+    record = {"sentence1": " The bank shut.", "sentence2": MARKED[2], "span1": [5, 9], "label": False}
+    assert wp.read_usages(write("a.jsonl", json.dumps(record))).to_numpy().tolist() == [[*MARKED, False]]
 
 
 @pytest.mark.parametrize("tag", ["b", "strong"])
@@ -148,7 +167,7 @@ def test_the_values_say_whether_scores_are_labels():
     for scores, cause in [(["T", 3], "mix graded numbers"), (["T", "maybe"], "row 2: the score"), ([1, ""], "row 2")]:
         with pytest.raises(wp.InputError, match=cause):
             scored(scores)
-    with pytest.warns(UserWarning, match="without scores; unused: 'verdict'"):
+    with pytest.warns(UserWarning, match="without scores; unused: .'verdict'"):
         scored([1, 2], "verdict")
 
 
@@ -192,6 +211,14 @@ def test_a_faulty_dwug_folder_is_refused_with_the_cause(dwug, name, old, new, ca
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(wp.InputError, match=cause):
         wp.read_usages(dwug)
+
+
+@pytest.mark.filterwarnings("error")
+def test_without_a_lemma_the_folder_names_the_word(dwug, write):
+    write("data/città/uses.csv", "identifier\tcontext\tindexes_target_token\nx\tLA CITTA'\t3:9\ny\tUna città\t4:9\n")
+    write("data/città/judgments.csv", "identifier1\tidentifier2\tjudgment\nx\ty\t4\n")
+    last = wp.read_usages(dwug.parent).iloc[-1].tolist()
+    assert last == ["città", "LA <strong>CITTA'</strong>", "Una <strong>città</strong>", 4]
 
 
 def test_a_dwug_use_that_marks_another_word_is_named(dwug):

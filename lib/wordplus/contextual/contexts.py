@@ -16,8 +16,9 @@ CLEANINGS = ("stop words", "punctuation", "digits", "case")
 TAG = regex.compile(r"(</?strong>)", regex.IGNORECASE)
 _ANY_TAG = regex.compile(r"</?[a-z][^<>]*>", regex.IGNORECASE)
 
-# Chinese, Japanese and Thai put no spaces between words.
-_INSIDE_A_WORD = regex.compile(r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]{2}", regex.VERSION1)
+# These scripts put no spaces between words.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_INSIDE_A_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{2}}", regex.VERSION1)
 
 Span = tuple[int, int]
 
@@ -50,12 +51,13 @@ def parse(marked: str, count: int = 2) -> Context:
     parts = TAG.split(_checked(marked))
     tags = [tag.lower() for tag in parts[1::2]]
     if tags != ["<strong>", "</strong>"] * count:
-        opened, closed = tags.count("<strong>"), tags.count("</strong>")
         wanted = {1: "one word", 2: "two words"}.get(count, f"{count} words")
         raise InputError(
-            f"mark exactly {wanted} as <strong>word</strong>; this text opens {opened} and closes {closed}."
+            f"mark exactly {wanted} as <strong>word</strong>; "
+            f"this text opens {tags.count('<strong>')} and closes {tags.count('</strong>')}."
         )
-    text, spans = "", []
+    text = ""
+    spans = []
     for position, part in enumerate(parts[::2]):
         if position % 2:
             if not part.strip():
@@ -84,44 +86,50 @@ def at(text: str, start: int, end: int) -> Context:
     return parse(Context(text, ((start, end),)).marked(), 1)
 
 
-def _is_whole_word(text: str, start: int, end: int) -> bool:
-    """Whether the offsets cut through no word, and take in no space or punctuation beside it."""
-    is_cut = any(_INSIDE_A_WORD.match(text, edge - 1) for edge in (start, end) if edge)
-    return end <= len(text) and not is_cut and bool(regex.fullmatch(r"\w(.*\w)?", text[start:end]))
+def _occurrences(text: str, pattern: str) -> list[Span]:
+    """Where the pattern matches, in any letter case, without cutting through a word."""
+    spans = [match.span() for match in regex.finditer(pattern, text, regex.IGNORECASE)]
+    return [span for span in spans if not _cuts_a_word(text, span)]
+
+
+def _cuts_a_word(text: str, span: Span) -> bool:
+    return any(_INSIDE_A_WORD.match(text, edge - 1) for edge in span if edge)
 
 
 def offset_fault(text: str, start: int, end: int, word: str) -> str:
     """What is wrong with these offsets for `word`, which may be a base form or empty. Empty if nothing is."""
-    target, word, lowered = (_checked(one).lower() for one in (text[start:end], word, text))
+    target = _checked(text[start:end]).lower()
+    word = _checked(word).lower()
     if word and target == word:
         return ""
-    if not _is_whole_word(text, start, end):
+    # An apostrophe may belong to the word, as in CITTA' and 'tis.
+    if end > len(text) or _cuts_a_word(text, (start, end)) or not regex.fullmatch(r"['’]?\w(.*\w)?['’]?", target):
         return "is not a whole word"
     # Only a dictionary could tell that "went" is a form of "go". So an unlike target passes, unless the word is there.
-    if word[:2] not in target:
-        ending = r"\w*" if len(word) > 3 else ""  # "banks" shows "bank", but "good" does not show "go"
-        if any(_is_whole_word(lowered, *one.span()) for one in regex.finditer(regex.escape(word) + ending, lowered)):
-            return f"is unlike {word!r:.40}, though that is in the sentence too"
+    ending = r"\w*" if len(word) > 3 else ""  # "banks" shows "bank", but "good" does not show "go"
+    if word[:2] not in target and _occurrences(_checked(text), regex.escape(word) + ending):
+        return f"is unlike {word!r:.40}, though that is in the sentence too"
     return ""
 
 
 def as_contexts(given: Iterable[Context | str] | str) -> list[Context]:
     """What an encoder was handed. A string may have any number of <strong> marks, but not none."""
+    if isinstance(given, str | Context):
+        given = [given]
     return [
         one if isinstance(one, Context) else parse(one, max(1, _checked(one).lower().count("<strong>")))
-        for one in ([given] if isinstance(given, str | Context) else given)
+        for one in given
     ]
 
 
 def locate(text: str, words: Iterable[str]) -> Context:
     """Find words in a text that has no marks. Each must occur exactly once, in any letter case."""
-    text, words, spans = _checked(text), list(words), []
-    targets = "the two words" if len(words) == 2 else "the target"
+    text = _checked(text)
+    spans = []
     for word in words:
-        pattern = rf"(?<![\p{{L}}\p{{M}}\p{{N}}]){regex.escape(_checked(word))}(?![\p{{L}}\p{{M}}\p{{N}}])"
-        found = [match.span() for match in regex.finditer(pattern, text, regex.IGNORECASE)]
+        found = _occurrences(text, regex.escape(_checked(word)))
         if len(found) != 1 or not word:
-            raise InputError(f"{word!r} occurs {len(found)} times. Mark {targets} as <strong>word</strong>.")
+            raise InputError(f"{word!r} occurs {len(found)} times. Mark the target as <strong>word</strong>.")
         spans += found
     spans.sort()
     if any(one[1] > following[0] for one, following in pairwise(spans)):
@@ -131,8 +139,9 @@ def locate(text: str, words: Iterable[str]) -> Context:
 
 def around(context: Context, reach: int) -> Context:
     """The targets and what lies between them, with at most `reach` words on each side."""
-    text, first, last = context.text, context.spans[0][0], context.spans[-1][1]
-    before, after = (list(regex.finditer(r"\s+", text, pos=a, endpos=b)) for a, b in [(0, first), (last, len(text))])
+    text = context.text
+    before = list(regex.finditer(r"\s+", text, endpos=context.spans[0][0]))
+    after = list(regex.finditer(r"\s+", text, pos=context.spans[-1][1]))
     start = before[-reach - 1].end() if len(before) > reach else 0
     end = after[reach].start() if len(after) > reach else len(text)
     return Context(text[start:end], tuple((a - start, b - start) for a, b in context.spans))

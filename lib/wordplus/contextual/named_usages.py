@@ -4,6 +4,7 @@ import json
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,31 +16,22 @@ from wordplus.contextual import contexts
 from wordplus.errors import InputError
 from wordplus.storage import downloads, files, paths, provenance
 from wordplus.storage.downloads import fetch_file
-from wordplus.storage.table_cells import number, read_lines
+from wordplus.storage.table_cells import number, plain_rows
 
 _LABELLED = ["word", "sentence1", "sentence2", "label"]
 _MCL_WIC = "mcl-wic/SemEval-2021_MCL-WiC_{}.zip"
 _UNDECIDED = 0  # the grade of a judge who could not tell
 
 
-def _marked(text: str, start: int, end: int) -> str:
-    return contexts.at(text, start, end).marked()
-
-
-def _cells(path: Path, encoding: str = "utf-8") -> list[list[str]]:
-    """None of these formats quotes its cells, and offsets count every character."""
-    return [line.split("\t") for line in read_lines(path, encoding) if line.strip()]
-
-
 def _wic(part: str) -> pd.DataFrame:
     def marked(text: str, position: str) -> str:
-        return _marked(text, *list(re.finditer(r"\S+", text))[int(position)].span())
+        return contexts.at(text, *list(re.finditer(r"\S+", text))[int(position)].span()).marked()
 
-    rows, labels = (_cells(fetch_file(f"wic/{part}/{part}.{kind}.txt")) for kind in ("data", "gold"))
-    records = [
-        (word, *map(marked, sentences, positions.split("-")), label == "T")
-        for (word, _, positions, *sentences), (label,) in zip(rows, labels, strict=True)
-    ]
+    rows = plain_rows(fetch_file(f"wic/{part}/{part}.data.txt"))
+    labels = plain_rows(fetch_file(f"wic/{part}/{part}.gold.txt"))
+    records = []
+    for (word, _, positions, *sentences), (label,) in zip(rows, labels, strict=True):
+        records.append((word, *map(marked, sentences, positions.split("-")), label == "T"))
     return pd.DataFrame(records, columns=_LABELLED)
 
 
@@ -53,7 +45,7 @@ def _mcl_wic(part: str, languages: str) -> pd.DataFrame:
         # A phrase such as "pris … en main" has several ranges, and is marked from the first to the last.
         ends = row.get(f"ranges{k}") or f"{row[f'start{k}']}-{row[f'end{k}']}"
         offsets = [int(offset) for offset in re.findall(r"\d+", ends)]
-        return _marked(row[f"sentence{k}"], min(offsets), max(offsets))
+        return contexts.at(row[f"sentence{k}"], min(offsets), max(offsets)).marked()
 
     name = f"{'training' if part == 'train' else part}.{languages}"
     gold = _from_mcl_wic("test-gold-data" if part == "test" else "all-datasets", f"{name}.gold")
@@ -65,34 +57,39 @@ def _mcl_wic(part: str, languages: str) -> pd.DataFrame:
 
 def _am2ico(part: str) -> pd.DataFrame:
     records = []
-    for *sentences, label in _cells(fetch_file(f"am2ico/fi/{part}.tsv"))[1:]:
+    for *sentences, label in plain_rows(fetch_file(f"am2ico/fi/{part}.tsv"))[1:]:
         first, second = (contexts.parse(re.sub("<(/?)word>", r"<\1strong>", text), 1) for text in sentences)
         records.append((first.words[0].lower(), first.marked(), second.marked(), label == "T"))
     return pd.DataFrame(records, columns=_LABELLED)
 
 
-def _dwug_rows(path: Path, encoding: str, *columns: str) -> list[list[str]]:
-    header, *rows = _cells(path, encoding) or [[]]
-    if missing := [column for column in columns if column not in header]:
-        raise InputError(f"{path}: DWUG's files are tab-separated, and this one has no column {', '.join(missing)}.")
-    positions = [header.index(column) for column in columns]
-    if wrong := [row for row in rows if not max(positions) < len(row) <= len(header)]:
-        raise InputError(f"{path}: a row has {len(wrong[0])} cells for {len(header)} columns: {wrong[0]!s:.80}")
+def _dwug_rows(path: Path, encoding: str, *needed: str) -> list[dict[str, str]]:
+    header, *rows = plain_rows(path, encoding=encoding) or [[]]
+    if not set(needed) <= set(header):
+        raise InputError(f"{path}: DWUG's files are tab-separated, and this one needs the columns {', '.join(needed)}.")
+    last = max(map(header.index, needed))
+    for row in rows:
+        if not last < len(row) <= len(header):
+            raise InputError(f"{path}: a row has {len(row)} cells for {len(header)} columns: {row!s:.80}")
     provenance.note("data", f"{path.parent.name}/{path.name}", files.sha256(path))
-    return [[row[position] for position in positions] for row in rows]
+    return [dict(zip(header, row, strict=False)) for row in rows]
 
 
 def _dwug_uses(path: Path, encoding: str) -> dict[str, tuple[str, str]]:
-    """Each use's word and marked sentence, by its identifier."""
-    uses, doubtful = {}, []
-    for name, word, text, span in _dwug_rows(path, encoding, "identifier", "lemma", "context", "indexes_target_token"):
-        found = re.fullmatch(r"(\d{1,9}):(\d{1,9})", span.strip())
-        if not found or not text[int(found[1]) : int(found[2])].strip():
-            raise InputError(f"{path}: the offsets {span!r:.40} of {name!r} mark nothing in its context.")
+    """Each use's word and marked sentence, by its identifier. Without a lemma, the folder's name is the word."""
+    uses = {}
+    doubtful = []
+    for row in _dwug_rows(path, encoding, "identifier", "context", "indexes_target_token"):
+        name = row["identifier"]
+        text = row["context"]
+        word = row.get("lemma") or path.absolute().parent.name
+        found = re.fullmatch(r"\s*(\d{1,9}):(\d{1,9})\s*", row["indexes_target_token"])
+        start, end = map(int, found.groups()) if found else (0, 0)
+        if not text[start:end].strip():
+            raise InputError(f"{path}: the offsets of {name!r} mark nothing in its context.")
         if name in uses:
             raise InputError(f"{path}: two uses have the identifier {name!r}.")
-        start, end = map(int, found.groups())
-        uses[name] = word, _marked(text, start, end)
+        uses[name] = word, contexts.at(text, start, end).marked()
         if contexts.offset_fault(text, start, end, word.partition("_")[0]):  # a lemma may be written bank_nn
             doubtful.append(name)
     if doubtful:
@@ -102,15 +99,17 @@ def _dwug_uses(path: Path, encoding: str) -> dict[str, tuple[str, str]]:
 
 
 def _dwug_word(path: Path, encoding: str) -> list[tuple[str, str, str, float]]:
-    uses, judged = _dwug_uses(path, encoding), files.existing(path.with_stem("judgments"))
-    grades: dict[tuple[str, ...], list[float]] = {}
-    for *pair, cell in _dwug_rows(judged, encoding, "identifier1", "identifier2", "judgment"):
-        if unknown := [name for name in pair if name not in uses]:
-            raise InputError(f"{judged}: judges the use {unknown[0]!r}, which {path.name} lacks.")
-        if (grade := number(cell.strip())) is None:
-            raise InputError(f"{judged}: a judgment is {cell!r:.40}, not a number.")
+    uses = _dwug_uses(path, encoding)
+    judged = path.with_stem("judgments")
+    grades = defaultdict(list)
+    for row in _dwug_rows(judged, encoding, "identifier1", "identifier2", "judgment"):
+        first, second = sorted([row["identifier1"], row["identifier2"]])
+        if unknown := {first, second} - uses.keys():
+            raise InputError(f"{judged}: judges the use {min(unknown)!r}, which {path.name} lacks.")
+        if (grade := number(row["judgment"].strip())) is None:
+            raise InputError(f"{judged}: a judgment is {row['judgment']!r:.40}, not a number.")
         if grade != _UNDECIDED:
-            grades.setdefault(tuple(sorted(pair)), []).append(grade)
+            grades[first, second].append(grade)
     return [(*uses[first], uses[second][1], sum(own) / len(own)) for (first, second), own in grades.items()]
 
 

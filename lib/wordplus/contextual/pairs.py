@@ -1,7 +1,5 @@
 """Word pairs in two contexts: CoSimLex, a user's file in its shape, and submission files."""
 
-import warnings
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,27 +7,28 @@ import pandas as pd
 from wordplus.contextual import contexts
 from wordplus.errors import InputError, require_choice
 from wordplus.storage import downloads, files, paths, table_columns
-from wordplus.storage.table_cells import Columns, Source, number
+from wordplus.storage.table_cells import Columns, number, table_file
 
-_TEXTS, _SCORES = ("word1", "word2", "context1", "context2"), ("sim1", "sim2")
+_WORDS = ("word1", "word2")
+_CONTEXTS = ("context1", "context2")
+_SCORES = ("sim1", "sim2")
 _FORMS = ("word1context1", "word2context1", "word1context2", "word2context2")  # as inflected in each context
 _LAYOUT = table_columns.Layout(
-    {role: [] for role in _TEXTS}
-    | {f"sim{k}": [f"simcontext{k}", f"score{k}"] for k in (1, 2)}
+    {role: [] for role in _WORDS + _CONTEXTS}
+    | {"sim1": ["simcontext1", "score1"], "sim2": ["simcontext2", "score2"]}
     | {role: [] for role in _FORMS},
-    required=("context1", "context2"),
-    shapes=(_TEXTS, _TEXTS + _SCORES),
+    required=_CONTEXTS,
+    shapes=(_WORDS + _CONTEXTS + _SCORES, _WORDS + _CONTEXTS, _CONTEXTS),
     numbers=_SCORES,
-    is_open_ended=True,
 )
 
 
-def _named(source: files.PathLike) -> files.PathLike:
-    for language in downloads.LANGUAGES:
-        if source == f"cosimlex-{language}":
-            return downloads.fetch_file(f"cosimlex/cosimlex_{language}.csv")
-        if source == f"examples-{language}":
-            return paths.bundled("data", "examples", f"{language}.tsv")
+def _named(source: str) -> files.PathLike:
+    name, _, language = source.partition("-")
+    if name == "cosimlex" and language in downloads.LANGUAGES:
+        return downloads.fetch_file(f"cosimlex/cosimlex_{language}.csv")
+    if name == "examples" and language in downloads.LANGUAGES:
+        return paths.bundled("data", "examples", f"{language}.tsv")
     return source
 
 
@@ -46,46 +45,33 @@ def read_pairs(
     the file may leave those out where each word occurs once. The options are those of `read_benchmark`, and
     `attrs["reading"]` says which columns were used.
     """
-    given = Source(source, columns, separator, encoding).with_typed_options()
-    table = replace(given, table=_named(given.table)) if isinstance(given.table, str) else given
-    rows, reading, spare = table_columns.read_table(table, _LAYOUT)
-    scores = [role for role in _SCORES if role in reading["used"]]
-    if len(scores) == 1:
-        raise InputError(f"{table}: needs both or neither of sim1 and sim2; {table_columns.describe(reading)}.")
-    if not scores and len(spare) >= 2:
-        first, second = spare[:2]
-        mapping = table.how_to("columns", {"sim1": first, "sim2": second}, f"sim1:{first}+sim2:{second}")
-        message = f"{table}: read without scores; unused: {', '.join(map(repr, spare))}. To map two, give {mapping}."
-        warnings.warn(message, stacklevel=2)
-    records = []
-    for position, (line, cells) in enumerate(rows, 1):
-        try:
-            records.append(_record(cells))
-        except InputError as error:
-            row = "" if isinstance(source, pd.DataFrame) else f" (row {position})"
-            raise InputError(f"{table.at(line)}{row}: {error}") from None
-    table.note(reading)
+    if isinstance(source, str):
+        source = _named(source)
+    records, reading = table_columns.read_table(table_file(source, columns, separator, encoding), _LAYOUT, _record)
     pairs = pd.DataFrame(records)
     pairs.attrs["reading"] = reading
     return pairs
 
 
 def _record(cells: dict[str, str]) -> dict[str, str | float]:
-    marked = {}
-    for name in ("context1", "context2"):
-        forms = [cells.get(f"{word}{name}") or cells.get(word, "") for word in ("word1", "word2")]
+    record: dict[str, str | float] = {word: cells.get(word, "") for word in _WORDS}
+    for name in _CONTEXTS:
+        forms = [cells.get(word + name) or cells.get(word, "") for word in _WORDS]
         try:
             has_marks = contexts.TAG.search(cells[name]) or not all(forms)
-            marked[name] = contexts.parse(cells[name]) if has_marks else contexts.locate(cells[name], forms)
+            context = contexts.parse(cells[name]) if has_marks else contexts.locate(cells[name], forms)
         except InputError as error:
             raise InputError(f"in {name}, {error}") from None
-    first, second = marked["context1"].words
-    record: dict[str, str | float] = {"word1": cells.get("word1") or first, "word2": cells.get("word2") or second}
-    record |= {name: context.marked() for name, context in marked.items()}
-    for name in ("sim1", "sim2") if "sim1" in cells else ():
-        if (score := number(cells[name])) is None:
-            raise InputError(f"{name} is {cells[name]!r:.40}, not a number.")
-        record[name] = score
+        record[name] = context.marked()
+        for word, marked in zip(_WORDS, context.words, strict=True):
+            record[word] = record[word] or marked
+    if cells.keys() & _SCORES:
+        for name in _SCORES:
+            if (score := number(cells.get(name, ""))) is None:
+                raise InputError(
+                    f"{name} is {cells.get(name, 'missing')!r:.40}. Give numbers for both scores or neither."
+                )
+            record[name] = score
     return record
 
 

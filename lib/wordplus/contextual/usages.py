@@ -1,7 +1,5 @@
 """One word in two sentences, from a user's table."""
 
-import os
-import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +9,7 @@ from wordplus.contextual import contexts, named_usages
 from wordplus.contextual.contexts import Context
 from wordplus.errors import InputError
 from wordplus.storage import files, paths, table_columns
-from wordplus.storage.table_cells import Columns, Source, number, tidy
+from wordplus.storage.table_cells import Columns, number, table_file
 
 SENTENCES = ("sentence1", "sentence2")
 _ALIASES = {
@@ -28,7 +26,7 @@ _LAYOUT = table_columns.Layout(
     required=SENTENCES,
     shapes=(SENTENCES,),
     numbers=("score",),
-    is_verbatim=True,  # offsets count in a sentence as it was written
+    verbatim=SENTENCES,  # offsets count in a sentence as it was written
 )
 _LABELS = dict.fromkeys(["t", "true", "yes", "y", "same"], True)
 _LABELS |= dict.fromkeys(["f", "false", "no", "n", "different"], False)
@@ -51,38 +49,24 @@ def read_usages(
         return named_usages.read(source)
     if isinstance(source, str) and source == "examples-en":
         source = paths.bundled("data", "examples", "usages-en.tsv")
-    table = Source(source, columns, separator, encoding).with_typed_options()
-    if isinstance(table.table, str | os.PathLike) and (folder := Path(table.table).expanduser()).is_dir():
-        return named_usages.read_dwug(folder, table.encoding)
-    rows, reading, _ = table_columns.read_table(table, _LAYOUT)
-    if "score" not in reading["used"] and reading["unused"]:
-        last = reading["unused"][-1]
-        mapping = table.how_to("columns", {"score": last}, f"score:{last}")
-        unused = ", ".join(map(repr, reading["unused"]))
-        warnings.warn(f"{table}: read without scores; unused: {unused}. To map one, give {mapping}.", stacklevel=2)
-    records = []
-    for line, cells in rows:
-        try:
-            records.append(_record(cells))
-        except InputError as error:
-            raise InputError(f"{table.at(line)}: {error}") from None
-    usages = _with_gold(pd.DataFrame(records), str(table))
-    table.note(reading)
+    file = table_file(source, columns, separator, encoding)
+    if isinstance(file.table, Path) and file.table.is_dir():
+        return named_usages.read_dwug(file.table, file.encoding)
+    records, reading = table_columns.read_table(file, _LAYOUT, _record)
+    usages = _with_gold(pd.DataFrame(records), str(file))
     usages.attrs["reading"] = reading
     return usages
 
 
-def _record(written: dict[str, str]) -> dict[str, object]:
-    cells = {role: cell if role in SENTENCES else tidy(cell) for role, cell in written.items()}
-    is_padded = any(cell.startswith(" ") for role, cell in written.items() if role not in SENTENCES)
-    found = []
-    for k in (1, 2):
+def _record(cells: dict[str, str]) -> dict[str, object]:
+    record: dict[str, object] = {"word": cells.get("word") or cells.get("word1")}
+    for k, name in enumerate(SENTENCES, 1):
         try:
-            found.append(_target(cells, k, is_padded))
+            context = _target(cells, k)
         except InputError as error:
-            raise InputError(f"in sentence{k}, {error}") from None
-    record: dict[str, object] = {"word": cells.get("word") or cells.get("word1") or found[0].words[0].lower()}
-    record |= {name: context.marked().strip() for name, context in zip(SENTENCES, found, strict=True)}
+            raise InputError(f"in {name}, {error}") from None
+        record[name] = context.marked().strip()
+        record["word"] = record["word"] or context.words[0].lower()
     if "score" in cells:
         record["score"] = _LABELS.get(cells["score"].lower(), number(cells["score"]))
         if record["score"] is None:
@@ -90,9 +74,10 @@ def _record(written: dict[str, str]) -> dict[str, object]:
     return record
 
 
-def _target(cells: dict[str, str], k: int, is_padded: bool) -> Context:
+def _target(cells: dict[str, str], k: int) -> Context:
     """By its mark, or else by its offsets, or else as the word that occurs once."""
-    text, word = cells[f"sentence{k}"], cells.get(f"word{k}") or cells.get("word", "")
+    text = cells[f"sentence{k}"]
+    word = cells.get(f"word{k}") or cells.get("word", "")
     marked = text if contexts.TAG.search(text) else _OTHER_MARKS.sub(r"<\1strong>", text)
     if contexts.TAG.search(marked):
         found = contexts.parse(marked, 1)
@@ -100,30 +85,24 @@ def _target(cells: dict[str, str], k: int, is_padded: bool) -> Context:
             raise InputError(f"the mark covers {found.words[0]!r:.40}. Mark only the target, as <strong>word</strong>.")
         return found
     if offsets := cells.get(f"span{k}") or ":".join(filter(None, [cells.get(f"start{k}"), cells.get(f"end{k}")])):
-        return _at_offsets(text, offsets, word, is_padded)
+        return _at_offsets(text, offsets, word)
     if not word:
         raise InputError("mark the target as <strong>word</strong>, or add a column `word`, or `start1` to `end2`.")
     return contexts.locate(text, [word])
 
 
-def _at_offsets(text: str, offsets: str, word: str, is_padded: bool) -> Context:
+def _at_offsets(text: str, offsets: str, word: str) -> Context:
     # pandas writes whole numbers as 4.0 in a column that has gaps.
     if not (found := regex.fullmatch(r"[\[(]?(\d{1,9})(?:\.0)? ?[-:,] ?(\d{1,9})(?:\.0)?[\])]?", offsets)):
         raise InputError(f"the offsets {offsets!r:.40} are not a start and an end, such as 4:8.")
     start, end = map(int, found.groups())
-    # In the row `bank, The bank shut., 4:8`, a space may belong to the separator or to the sentence.
-    readings = {text, text.lstrip(" ")} if is_padded else {text}
-    fitting = [one for one in readings if not contexts.offset_fault(one, start, end, word)]
-    if not fitting:
-        fault = contexts.offset_fault(text, start, end, word)
+    if fault := contexts.offset_fault(text, start, end, word):
         raise InputError(
             f"the offsets {start}:{end} give {text[start:end]!r:.40}, which {fault}. They count the cell's characters "
             "from 0, with spaces at its start and accents that are stored apart, and end just past the word. "
             "If they are right, mark the target as <strong>word</strong>."
         )
-    if len(fitting) > 1:
-        raise InputError("the offsets may or may not count the spaces after each separator. Remove those spaces.")
-    return contexts.at(fitting[0], start, end)
+    return contexts.at(text, start, end)
 
 
 def _with_gold(usages: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -1,24 +1,23 @@
 """Benchmarks of four kinds, read from a user's files or the published ones."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from string import ascii_lowercase
+from typing import Any
 
 import pandas as pd
 
 from wordplus.errors import InputError, require_choice
 from wordplus.static.space import fold
-from wordplus.storage import files, table_cells, table_columns
-from wordplus.storage.table_cells import Columns, Source, column_key
-from wordplus.storage.table_columns import Layout, Reading
+from wordplus.storage import files, table_columns
+from wordplus.storage.table_cells import Columns, TableFile, number, read_lines, table_file
+from wordplus.storage.table_columns import ColumnsUsed, Layout
 
 KINDS = {"similarity": "Spearman", "sentences": "Pearson", "analogy": "accuracy", "choice": "accuracy"}
 _STEMS = ("word", "sentence", "sent", "text", "term", "w", "s")
 _SCORE_NAMES = ["gold", "similarity", "sim", "rating", "relatedness", "humanmean", "simlex999", "mean"]
-_CATEGORY_NAMES = ["category", "relation", "section", "type"]
 _SYNTACTIC = r"gram\d|[ID]\d\d "  # how the Google format and BATS name their grammatical categories
 
 
@@ -34,20 +33,30 @@ def _scored_pairs(first: str, second: str) -> Layout:
     return Layout({first: _names(1), second: _names(2), "score": scores}, roles, (roles,), numbers=("score",))
 
 
+def _choices() -> Layout:
+    """stem1 and stem2; a1 and a2, b1 and b2, and so on; the answer. The words may also be word1, word2, word3…"""
+    words = [f"{pair}{k}" for pair in ["stem", *ascii_lowercase] for k in (1, 2)]
+    aliases = {role: [f"word{place}", f"choice{role}"] for place, role in enumerate(words, 1)}
+    shapes = tuple((*words[:count], "answer") for count in range(6, len(words) + 1, 2))
+    return Layout(aliases | {"answer": ["gold", "correct"]}, shapes[0], shapes)
+
+
 _WORDS = ("word1", "word2", "word3", "word4")
+_ANALOGY_NAMES = {
+    "word1": _names(1),
+    "word2": _names(2),
+    "word3": _names(3),
+    "word4": [*_names(4), "target", "answer", "expected"],
+    "category": ["relation", "section", "type"],
+}
 _LAYOUTS = {
     "similarity": _scored_pairs("word1", "word2"),
     "sentences": _scored_pairs("sentence1", "sentence2"),
-    "analogy": Layout(
-        {role: _names(place) for place, role in enumerate(_WORDS, 1)}
-        | {"word4": [*_names(4), "target", "answer", "expected"], "category": _CATEGORY_NAMES},
-        required=_WORDS,
-        shapes=(_WORDS, (*_WORDS, "category")),
-    ),
+    "analogy": Layout(_ANALOGY_NAMES, _WORDS, (_WORDS,)),
+    "choice": _choices(),
 }
 
-Pair = tuple[str, str]
-Question = tuple[str, str, tuple[Pair, ...], int]
+Question = tuple[str, str, tuple[tuple[str, ...], ...], int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +71,7 @@ class Benchmark:
     kind: str
     metric: str
     items: pd.DataFrame
-    reading: Reading | None = None
+    reading: ColumnsUsed | None = None
     raw: bool = False
 
     def __len__(self) -> int:
@@ -78,18 +87,18 @@ def pair_key(first: str, second: str) -> str:
 
 
 def build(
-    name: str, kind: str, items: pd.DataFrame, metric: str | None = None, reading: Reading | None = None
+    name: str, kind: str, items: pd.DataFrame, metric: str | None = None, reading: ColumnsUsed | None = None
 ) -> Benchmark:
     if items.empty:
         raise InputError(f"{name}: holds no items.")
     items = items.reset_index(drop=True)
     keys = list(items["concept"] if "concept" in items else map(pair_key, items["a"], items["b"]))
-    if has_two_pairs := "d" in items:
+    if "d" in items:
         keys += map(pair_key, items["c"], items["d"])
     groups = pd.factorize(pd.Series(keys))[0]
-    items = items.assign(group=groups[: len(items)])
-    if has_two_pairs:
-        items = items.assign(group2=groups[len(items) :])
+    items["group"] = groups[: len(items)]
+    if "d" in items:
+        items["group2"] = groups[len(items) :]
     if kind == "analogy" and "category" in items:
         is_syntactic = items["category"].str.match(_SYNTACTIC)
         if is_syntactic.nunique() == 2:  # other names say nothing of grammar or meaning
@@ -111,127 +120,97 @@ def read_benchmark(
     Options may also follow a path that is a string: "pairs.csv?columns=0+1+3&separator=:".
     """
     require_choice("kind of benchmark", kind, KINDS)
-    source = Source(path, columns, separator, encoding).with_typed_options()
-    items, reading = _choices(source) if kind == "choice" else _items(source, kind)
-    source.note(reading)
-    name = Path(str(source)).name
+    file = table_file(path, columns, separator, encoding)
+    items, reading = _read(file, kind)
+    name = Path(str(file)).name
     # Columns typed after the path go into the name, because one run may score two raters of a file.
-    if reading and source.columns is not columns:
+    if reading and file.columns is not columns:
         name += f" ({', '.join(map(str, reading['used'].values()))})"
     return build(name, kind, items, reading=reading)
 
 
-def read_scored_pairs(path: files.PathLike, encoding: str = "utf-8", columns: Columns | None = None) -> pd.DataFrame:
-    return _items(Source(path, columns, encoding=encoding), "similarity")[0]
+def read_items(path: Path, kind: str) -> pd.DataFrame:
+    return _read(TableFile(path), kind)[0]
 
 
-def read_analogies(path: files.PathLike, encoding: str = "utf-8") -> pd.DataFrame:
-    """Four words a row, under `: category` lines or with a category column. `d` may list answers as `x/y`."""
-    return _items(Source(path, encoding=encoding), "analogy")[0]
+def read_scored_pairs(path: Path) -> pd.DataFrame:
+    return read_items(path, "similarity")
 
 
-def read_choices(path: files.PathLike, encoding: str = "utf-8") -> pd.DataFrame:
-    """JSON Lines, Turney's SAT blocks, or a table: the stem's two words, each choice's two, the answer's letter."""
-    return _choices(Source(path, encoding=encoding))[0]
-
-
-def _items(source: Source, kind: str) -> tuple[pd.DataFrame, Reading]:
-    records, reading, _ = table_columns.read_table(source, _LAYOUTS[kind])
-    roles = [role for role in _LAYOUTS[kind].required if role != "score"]
-    items: list[list[str | float]] = []
-    for line, cells in records:
-        if missing := [role for role in roles if not cells[role]]:
-            raise InputError(f"{source.at(line)}: {missing[0]} is missing.")
-        if kind == "analogy":
-            items.append([*(cells[role] for role in roles), cells.get("category") or "all"])
-        elif (gold := table_cells.number(cells["score"])) is not None:
-            items.append([*(cells[role] for role in roles), gold])
-        elif table_columns.NO_VALUE.fullmatch(cells["score"]):
-            reading["left_out"] += 1
-        else:
-            raise InputError(f"{source.at(line)}: the score {cells['score']!r:.40} is not a number.")
-    if not items:
-        raise InputError(f"{source}: none of its {len(records):,} rows has a score.")
-    return pd.DataFrame(items, columns=[*"abcd", "category"] if kind == "analogy" else ["a", "b", "gold"]), reading
-
-
-def _choices(source: Source) -> tuple[pd.DataFrame, Reading | None]:
-    lines = table_cells.lines_of(source)
-    if isinstance(source.table, pd.DataFrame) and {"stem", "choice", "answer"} <= set(source.table):
-        lines = source.table.to_json(orient="records", lines=True).split("\n")
-    numbered = [(number, line.strip()) for number, line in enumerate(lines, 1) if not line.startswith("#")]
+def _read(file: TableFile, kind: str) -> tuple[pd.DataFrame, ColumnsUsed | None]:
+    layout = _LAYOUTS[kind]
+    records: list[Any]
     reading = None
-    if any(line.startswith("{") for _, line in numbered[:10]):
-        questions = [_json_question(source.at(number), line) for number, line in numbered if line]
-    elif any(_is_letter(line) for _, line in numbered):
-        blocks = (list(block) for is_filled, block in groupby(numbered, lambda pair: bool(pair[1])) if is_filled)
-        questions = [
-            _question(source.at(block[0][0]), [line.split()[:2] for _, line in block[1:-1]], block[-1][1])
-            for block in blocks
-        ]
+    if kind != "choice":
+        records, reading = table_columns.read_table(file, layout, lambda cells: _item(cells, layout))
+        return pd.DataFrame(
+            records, columns=[*"abcd", "category"] if kind == "analogy" else ["a", "b", "gold"]
+        ), reading
+    if file.frame is not None and "choice" in file.frame:
+        records = [_listed_question(file.at(line), record) for line, record in file.frame.iterrows()]
+    elif file.frame is not None or file.ending in (".csv", ".tsv", ".xlsx") or file.columns or file.separator:
+        records, reading = table_columns.read_table(file, layout, _table_question)
     else:
-        questions, reading = _table_questions(source)
-    return pd.DataFrame(questions, columns=["a", "b", "choices", "gold"]), reading
+        records = _sat_questions(file)
+    table_columns.note(file, reading)
+    return pd.DataFrame(records, columns=["a", "b", "choices", "gold"]), reading
 
 
-def _is_letter(cell: str) -> bool:
-    return len(cell) == 1 and cell.isalpha()
+def _item(cells: dict[str, str], layout: Layout) -> list[str | float] | None:
+    texts = [role for role in layout.required if role != "score"]
+    for role in texts:
+        if not cells[role]:
+            raise InputError(f"{role} is missing.")
+    if "score" not in cells:
+        return [cells[role] for role in (*texts, "category")]
+    if table_columns.NO_VALUE.fullmatch(cells["score"]):
+        return None
+    if (gold := number(cells["score"])) is None:
+        raise InputError(f"the score {cells['score']!r:.40} is not a number.")
+    return [*(cells[role] for role in texts), gold]
 
 
-def _has_an_answer(cells: list[str]) -> bool:
-    """The word "answer" may stand in a question as well as in a header."""
-    return _is_letter(cells[-1]) or sum(map(_is_letter, cells)) == 1
+def _question(stem: Sequence[str], choices: Mapping[str, Sequence[str]], answer: str) -> Question:
+    """Each choice keeps its letter or number, though another be empty or the SAT's "no choice"."""
+    real = {key: tuple(pair) for key, pair in choices.items() if any(pair) and tuple(pair) != ("no", "choice")}
+    pairs = [stem, *real.values()]
+    if len(pairs) < 3 or not all(len(pair) == 2 and all(isinstance(w, str) and w for w in pair) for pair in pairs):
+        raise InputError("a question needs a stem and at least two choices, of two words each.")
+    if answer.lower() not in real:
+        raise InputError(f"the answer {answer!r:.40} is not one of {', '.join(real)}.")
+    return stem[0], stem[1], tuple(real.values()), list(real.values()).index(real[answer.lower()])
 
 
-def _table_questions(source: Source) -> tuple[list[Question], Reading]:
-    """The number of choices may differ from row to row, so the roles are a run of words and then the answer."""
-    if isinstance(source.columns, Mapping | str | int):
-        raise InputError(f"{source}: columns= must list the stem's, the choices' and the answer's columns.")
-    rows, _ = table_cells.read_rows(source, 7)
-    start = next((i for i, row in enumerate(rows) if row.width >= 7), 0)
-    known = [{column_key(column)} for column in source.columns or () if isinstance(column, str)] or [{"answer"}]
-    header = table_columns.find_header([rows[start]], known, _has_an_answer)
-    table = table_columns.table_under(source, header, rows, start)
-    if source.columns:
-        positions = list(map(table.position_of, source.columns))
-    else:  # what follows the answer is not a choice
-        last = max(table_columns.named(table.names, "answer") or table.filled())
-        spare = [i for name in _CATEGORY_NAMES for i in table_columns.named(table.names, name)]
-        positions = [*(i for i in range(last) if i not in spare and not table.is_bookkeeping(i)), last]
-    questions = []
-    for row in table.body:
-        *words, answer = [row.cell(i) for i in positions if row.cell(i)] or [""]
-        try:
-            questions.append(
-                _question(source.at(row.line), [words[i : i + 2] for i in range(0, len(words), 2)], answer)
-            )
-        except InputError as error:
-            raise InputError(f"{error} {table.advice(range(1, 8))}") from None
-    roles = [*(f"word{place}" for place in range(1, len(positions))), "answer"]
-    return questions, table.reading(dict(zip(roles, positions, strict=True)))
+def _table_question(cells: dict[str, str]) -> Question:
+    choices = {letter: (cells.get(f"{letter}1", ""), cells.get(f"{letter}2", "")) for letter in ascii_lowercase}
+    return _question((cells["stem1"], cells["stem2"]), choices, cells["answer"])
 
 
-def _question(where: str, pairs: Sequence[Sequence[str]], answer: int | str) -> Question:
-    """`pairs` holds the stem and then the choices. `answer` is a letter, or a position from 0."""
-    if len(pairs) < 3 or not all(
-        isinstance(p, list) and len(p) == 2 and all(isinstance(w, str) for w in p) for p in pairs
-    ):
-        raise InputError(f"{where}: a question needs a stem and at least two choices, of two words each.")
-    (a, b), *choices = [(pair[0], pair[1]) for pair in pairs]
-    position = ascii_lowercase.find(answer.lower()) if isinstance(answer, str) and len(answer) == 1 else answer
-    if not isinstance(position, int) or not 0 <= position < len(choices) or choices[position] == ("no", "choice"):
-        raise InputError(
-            f"{where}: the answer {answer!r} is not one of the {len(choices)} choices (a table needs its letter)."
-        )
-    real = [choice for choice in choices if choice != ("no", "choice")]
-    return a, b, tuple(real), real.index(choices[position])
-
-
-def _json_question(where: str, line: str) -> Question:
+def _listed_question(where: str, record: pd.Series) -> Question:
     try:
-        record = json.loads(line)
-        pairs, answer = [record["stem"], *record["choice"]], record["answer"]
-        answer = int(float(answer)) if str(answer).removesuffix(".0").isdecimal() else answer
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{where}: expected a JSON object with stem, choice and answer.") from None
-    return _question(where, pairs, answer)
+        if any(isinstance(pair, str | dict) for pair in [record["stem"], *record["choice"]]):
+            raise InputError("each pair must be a list of two words.")
+        choices = {str(position): pair for position, pair in enumerate(record["choice"])}
+        return _question(record["stem"], choices, str(record["answer"]).removesuffix(".0"))
+    except (InputError, KeyError, TypeError) as error:
+        raise InputError(f"{where}: expected a stem, a list named choice, and an answer from 0 ({error})") from None
+
+
+def _sat_questions(file: TableFile) -> list[Question]:
+    """Turney's blocks: a line that names the source, the stem, a line for each choice, and the answer's letter."""
+    lines = enumerate(read_lines(str(file), file.encoding), 1)
+    numbered = [(line, text.split()[:2]) for line, text in lines if not text.startswith("#")]
+    questions = []
+    for is_filled, group in groupby(numbered, lambda pair: bool(pair[1])):
+        if not is_filled:
+            continue
+        (line, _), *block = group
+        try:
+            stem, *choices, (answer,) = [words for _, words in block]
+            questions.append(_question(stem, dict(zip(ascii_lowercase, choices, strict=False)), answer))
+        except ValueError:
+            raise InputError(
+                f"{file.at(line)}: not a block of the SAT file, with its source, stem, choices and answer on a line "
+                "each. A table of choices needs the ending .csv or .tsv, or separator=; JSON Lines needs .jsonl."
+            ) from None
+    return questions

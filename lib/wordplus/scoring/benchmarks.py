@@ -12,18 +12,17 @@ import pandas as pd
 
 from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.scoring import benchmark_files, stand_ins
-from wordplus.scoring.benchmark_files import KINDS, Benchmark, pair_key, read_scored_pairs
+from wordplus.scoring.benchmark_files import KINDS, Benchmark, pair_key, read_items
 from wordplus.storage import downloads, files, paths
 from wordplus.storage.downloads import fetch_file
-from wordplus.storage.table_cells import Source, read_lines, read_rows
+from wordplus.storage.table_cells import plain_rows, read_lines
 
-# The two capital relations share pairs, so they stay on one side of the split.
-GOOGLE_DEVELOPMENT = (
-    "capital-common-countries", "capital-world", "family", "gram1-adjective-to-adverb",
-    "gram3-comparative", "gram5-present-participle", "gram8-plural",
-)  # fmt: skip
 _DEVELOPMENT_RELATIONS = {
-    "google": GOOGLE_DEVELOPMENT,
+    # The two capital relations share pairs, so they stay on one side of the split.
+    "google": (
+        "capital-common-countries", "capital-world", "family", "gram1-adjective-to-adverb",
+        "gram3-comparative", "gram5-present-participle", "gram8-plural",
+    ),
     "finnish-analogies": ("antonymic_adjectives", "capital-country", "cardinal-ordinal_numbers"),
     "croatian-analogies": (
         "family", "gram1-adjective-to-adverb", "gram3-comparative", "gram7-past-tense", "gram8-plural",
@@ -32,43 +31,40 @@ _DEVELOPMENT_RELATIONS = {
 }  # fmt: skip
 
 
-def _google() -> pd.DataFrame:
-    return benchmark_files.read_analogies(paths.gensim_data("questions-words.txt"))
+def _published(kind: str, find: Callable[[str], Path], name: str) -> tuple[str, Callable[[], pd.DataFrame]]:
+    return kind, lambda: read_items(find(name), kind)
 
 
 def _bats() -> pd.DataFrame:
     records = []
     for path in downloads.fetch("bats"):
-        pairs = [line.split() for line in read_lines(path) if line.strip()]
-        for (a, b), (c, d) in permutations(pairs, 2):
+        for (a, b), (c, d) in permutations(plain_rows(path, None), 2):
             records.append((a, b.split("/")[0], c, d.strip("/"), path.stem))
     return pd.DataFrame(records, columns=["a", "b", "c", "d", "category"])
 
 
-def _choices(*names: str) -> pd.DataFrame:
-    items = pd.concat(benchmark_files.read_choices(fetch_file(f"analogy-mc/{name}.jsonl")) for name in names)
-    return (
-        items
-        if len(names) == 1
-        else items[~items.assign(choices=items["choices"].map(frozenset)).duplicated(["a", "b", "choices"])]
-    )
+def _u2_and_u4() -> pd.DataFrame:
+    parts = ("u2/valid", "u2/test", "u4/valid", "u4/test")
+    items = pd.concat(read_items(fetch_file(f"analogy-mc/{part}.jsonl"), "choice") for part in parts)
+    unordered = items.assign(choices=items["choices"].map(frozenset))
+    return items[~unordered.duplicated(["a", "b", "choices"])]
 
 
 def _stsb(part: str) -> pd.DataFrame:
-    rows = [line.split("\t") for line in read_lines(fetch_file(f"stsbenchmark/sts-{part}.csv")) if line]
+    rows = plain_rows(fetch_file(f"stsbenchmark/sts-{part}.csv"))
     return pd.DataFrame([(row[5], row[6], float(row[4])) for row in rows], columns=["a", "b", "gold"])
 
 
 def _sts(year: int, *sets: str) -> pd.DataFrame:
     records = []
     for name in sets:
-        texts, golds = (read_lines(fetch_file(f"sts{year}/STS.{part}.{name}.txt")) for part in ("input", "gs"))
-        rows = zip(filter(None, texts), filter(None, golds), strict=True)
-        records += [(*text.split("\t"), float(gold), name.removeprefix("surprise.")) for text, gold in rows]
+        texts = plain_rows(fetch_file(f"sts{year}/STS.input.{name}.txt"))
+        golds = plain_rows(fetch_file(f"sts{year}/STS.gs.{name}.txt"))
+        for (a, b), (gold,) in zip(texts, golds, strict=True):
+            records.append((a, b, float(gold), name.removeprefix("surprise.")))
     return pd.DataFrame(records, columns=["a", "b", "gold", "category"])
 
 
-_sts2012 = partial(_sts, 2012, "MSRpar", "MSRvid", "SMTeuroparl", "surprise.OnWN", "surprise.SMTnews")
 _sts2013 = partial(_sts, 2013, "FNWN", "OnWN", "headlines")
 
 
@@ -76,39 +72,36 @@ def _semeval2012(*folders: str) -> pd.DataFrame:
     """How typical each pair is of its relation. `choices` holds the relation's paradigm pairs."""
     found = {(path.parent.name, path.name): path for path in downloads.fetch("semeval2012")}
     records = []
-    for line in filter(str.strip, read_lines(found["semeval2012", "subcategories-paradigms.txt"])):
-        family, letter, _, _, examples = (cell.strip() for cell in line.split(",", 4))
-        paradigms = tuple(re.findall(r"([\w-]+): ?([\w-]+)", examples))  # a full stop or nothing may part two pairs
+    for family, letter, _, _, *examples in plain_rows(found["semeval2012", "subcategories-paradigms.txt"], ","):
+        relation = family.strip() + letter.strip()
+        # A full stop or nothing may part two pairs.
+        paradigms = tuple(re.findall(r"([\w-]+): ?([\w-]+)", ",".join(examples)))
         for folder in folders:
-            if path := found.get((folder, f"GoldRatings-{family}{letter}.txt")):
-                rated = [row.split() for row in read_lines(path) if row.strip() and not row.startswith("#")]
-                records += [
-                    (*pair.strip('"').split(":"), paradigms, float(gold), family + letter) for gold, pair in rated
-                ]
+            if path := found.get((folder, f"GoldRatings-{relation}.txt")):
+                for gold, a, b in re.findall(r'(?m)^ *([-\d.]+) +"(.+):(.+)"', "\n".join(read_lines(path))):
+                    records.append((a, b, paradigms, float(gold), relation))
     return pd.DataFrame(records, columns=["a", "b", "choices", "gold", "category"])
 
 
 def _scan() -> pd.DataFrame:
     """The source domain's word is asked for, because that is the one for which alternatives are listed."""
-    rows, _ = read_rows(Source(fetch_file("scan/SCAN_dataset.csv"), separator=","), 6)
-    records = []
-    for target, source, target_word, source_word, alternatives, category in (row.cells for row in rows[1:]):
-        answers = [source_word, *filter(None, map(str.strip, alternatives.split(",")))]
-        records.append((target, target_word, source, "/".join(answers), category))
-    return pd.DataFrame(records, columns=["a", "b", "c", "d", "category"])
+    rows = pd.read_csv(fetch_file("scan/SCAN_dataset.csv"), keep_default_na=False).map(str.strip)
+    answers = (rows["src_word"] + "," + rows["alternatives"]).str.rstrip(", ").str.replace(" *, *", "/", regex=True)
+    columns = {"a": rows["target"], "b": rows["targ_word"], "c": rows["source"], "d": answers}
+    return pd.DataFrame(columns).assign(category=rows["analogy_type"])
 
 
 def _finnish_analogies() -> pd.DataFrame:
     return pd.concat(
-        benchmark_files.read_analogies(path).assign(category=path.stem.removeprefix("ANA_"))
+        read_items(path, "analogy").assign(category=path.stem.removeprefix("ANA_"))
         for path in sorted(downloads.fetch("finnish-analogies"), key=str)
     )
 
 
 def _stsb_development() -> pd.DataFrame:
     """Without the pairs that STS 2013 also holds, so that choosing on it leaves STS 2013 untouched."""
-    items, later = _stsb("dev"), _sts2013()
-    return items[~_keys(items).isin(_keys(later))]
+    items = _stsb("dev")
+    return items[~_keys(items).isin(_keys(_sts2013()))]
 
 
 def _keys(items: pd.DataFrame) -> pd.Series:
@@ -125,64 +118,57 @@ def _part(whole: str, development: bool) -> pd.DataFrame:
 
 def _bless(wanted: tuple[str, ...], among: tuple[str, ...] = ("random",)) -> pd.DataFrame:
     """Some relations' pairs (gold 1) among others' (gold 0). Pairs that share their concept are resampled together."""
-    rows = [line.strip().split(";") for line in read_lines(fetch_file("bless/bless.csv")) if line.strip()]
+    rows = plain_rows(fetch_file("bless/bless.csv"), ";")
     kept = [(a, b, float(label in wanted), a) for a, b, label in rows if label in wanted + among]
     return pd.DataFrame(kept, columns=["a", "b", "gold", "concept"])
 
 
 def _sat() -> pd.DataFrame:
     folder = paths.raw("sat")
-    inside = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
-    found = [str(path) for path in inside if not files.is_hidden(path)]
+    found = [path for path in folder.rglob("*") if path.is_file() and not files.is_hidden(path.relative_to(folder))]
     if not found:
         raise UnavailableError(
             f"The SAT questions may not be redistributed. Ask Peter Turney for a copy, and put it in {folder}. "
             "The benchmark sat-like is an open stand-in."
         )
     if len(found) > 1:
-        raise InputError(f"{folder}: keep only the file of questions there, not {', '.join(found)}.")
-    return benchmark_files.read_choices(folder / found[0])
+        raise InputError(f"{folder}: keep only the file of questions there, not {len(found)} files.")
+    return read_items(found[0], "choice")
 
 
 def _sat_like() -> pd.DataFrame:
-    return stand_ins.pooled(*(_READERS[name][1]() for name in ("u2+u4", "semeval2012", "scan")))
+    return stand_ins.pooled(_u2_and_u4(), _semeval2012("Training", "Testing"), _scan())
 
 
 _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
-    "google": ("analogy", _google),
-    "google-raw": ("analogy", _google),
+    "google": _published("analogy", paths.gensim_data, "questions-words.txt"),
+    "google-raw": _published("analogy", paths.gensim_data, "questions-words.txt"),
     "bats": ("analogy", _bats),
     "scan": ("analogy", _scan),
     "finnish-analogies": ("analogy", _finnish_analogies),
-    "croatian-analogies": (
-        "analogy",
-        lambda: benchmark_files.read_analogies(fetch_file("croatian-analogies/corpus.txt")),
-    ),
+    "croatian-analogies": _published("analogy", fetch_file, "croatian-analogies/corpus.txt"),
     "semeval2012": ("relations", partial(_semeval2012, "Training", "Testing")),
     "semeval2012-dev": ("relations", partial(_semeval2012, "Training")),
     "semeval2012-test": ("relations", partial(_semeval2012, "Testing")),
     "sat": ("choice", _sat),
-    "u2": ("choice", partial(_choices, "u2/test")),
-    "u4": ("choice", partial(_choices, "u4/test")),
-    "u2+u4": ("choice", partial(_choices, "u2/valid", "u2/test", "u4/valid", "u4/test")),
+    "u2": _published("choice", fetch_file, "analogy-mc/u2/test.jsonl"),
+    "u4": _published("choice", fetch_file, "analogy-mc/u4/test.jsonl"),
+    "u2+u4": ("choice", _u2_and_u4),
     "sat-like": ("choice", _sat_like),
     "stsb": ("sentences", partial(_stsb, "test")),
     "stsb-1118": ("sentences", lambda: _stsb("test").head(1118)),
     "stsb-dev": ("sentences", _stsb_development),
-    "sts2012": ("sentences", _sts2012),
+    "sts2012": (
+        "sentences",
+        partial(_sts, 2012, "MSRpar", "MSRvid", "SMTeuroparl", "surprise.OnWN", "surprise.SMTnews"),
+    ),
     "sts2013": ("sentences", _sts2013),
-    "wordsim353": ("similarity", lambda: read_scored_pairs(paths.gensim_data("wordsim353.tsv"))),
-    "wordsim353-sim": (
-        "similarity",
-        lambda: read_scored_pairs(fetch_file("wordsim353/wordsim_similarity_goldstandard.txt")),
-    ),
-    "wordsim353-rel": (
-        "similarity",
-        lambda: read_scored_pairs(fetch_file("wordsim353/wordsim_relatedness_goldstandard.txt")),
-    ),
-    "wordsim353-hr": ("similarity", lambda: read_scored_pairs(fetch_file("wordsim353-hr/wordsim353-hr.tsv"))),
-    "men": ("similarity", lambda: read_scored_pairs(fetch_file("men/MEN_dataset_natural_form_full"))),
-    "simlex999": ("similarity", lambda: read_scored_pairs(paths.gensim_data("simlex999.txt"))),
+    "wordsim353": _published("similarity", paths.gensim_data, "wordsim353.tsv"),
+    "wordsim353-sim": _published("similarity", fetch_file, "wordsim353/wordsim_similarity_goldstandard.txt"),
+    "wordsim353-rel": _published("similarity", fetch_file, "wordsim353/wordsim_relatedness_goldstandard.txt"),
+    "wordsim353-hr": _published("similarity", fetch_file, "wordsim353-hr/wordsim353-hr.tsv"),
+    "men": _published("similarity", fetch_file, "men/MEN_dataset_natural_form_full"),
+    "simlex999": _published("similarity", paths.gensim_data, "simlex999.txt"),
 }
 for _whole in (*_DEVELOPMENT_RELATIONS, "men", "simlex999", "wordsim353-hr"):
     _READERS[f"{_whole}-dev"] = (_READERS[_whole][0], partial(_part, _whole, True))

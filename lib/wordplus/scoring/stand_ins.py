@@ -13,8 +13,10 @@ _WRONG_ANSWERS = 4  # as in the SAT
 def _with_wrong_answers(questions: pd.DataFrame, unrelated_by: list[str]) -> pd.DataFrame:
     """Each a:b gets its c:d among the c:d of other questions that differ from it in all of `unrelated_by`."""
     random = np.random.RandomState(0)  # unlike a Generator's, its stream is the same in every version of numpy
-    answers, kinds = list(zip(questions["c"], questions["d"], strict=True)), questions[unrelated_by].to_numpy()
-    choices, golds = [], random.randint(_WRONG_ANSWERS + 1, size=len(questions))
+    answers = list(zip(questions["c"], questions["d"], strict=True))
+    kinds = questions[unrelated_by].to_numpy()
+    golds = random.randint(_WRONG_ANSWERS + 1, size=len(questions))
+    choices = []
     for stem, answer, kind, gold in zip(questions[["a", "b"]].to_numpy(), answers, kinds, golds, strict=True):
         unrelated = dict.fromkeys(answers[row] for row in np.flatnonzero((kinds != kind).all(axis=1)))
         allowed = [pair for pair in unrelated if pair not in (answer, tuple(stem))]
