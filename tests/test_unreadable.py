@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import tiny_models
+from helpers import definitions
 
 import wordplus as wp
-from wordplus.contextual import best, level_change, projection, signals
-from wordplus.contextual.standardising import Standardiser
-from wordplus.contextual.usage_systems import OneLayer
-from wordplus.experiments import developing, developing_pair, ensembles, in_context, own_model, projecting, usage_trial
+from wordplus.contextual import named_models, projection, signals
+from wordplus.contextual.recipes import Recipe
+from wordplus.contextual.standardising import Standardiser, statistics_file
 from wordplus.showing import playground
+from wordplus.storage import files
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -27,7 +28,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture
 def tiny(folder, monkeypatch):
-    monkeypatch.setitem(signals.MODELS, "mBERT", str(folder))
+    monkeypatch.setitem(named_models.MODELS, "mBERT", str(folder))
     return wp.Transformer(folder, precision="float32")
 
 
@@ -66,7 +67,7 @@ def test_unknown_partly_unknown_and_dropped_targets_have_no_vector(tmp_path, kin
 
 def test_multilingual_bert_cannot_read_these_thai_words():
     cat, car = "ฉันรัก<strong>แมว</strong>มาก", "เขาขับ<strong>รถยนต์</strong>เร็ว"
-    assert np.isnan(OneLayer(wp.Transformer(precision="float32")).similarity(cat, car))
+    assert np.isnan(wp.Transformer(precision="float32").encode([cat, car])).all()
 
 
 def test_the_playground_names_the_word(tiny, monkeypatch):
@@ -87,17 +88,14 @@ def test_statistics_come_from_the_words_that_are_read(tiny, monkeypatch):
 
 def test_no_system_for_pairs_rates_what_it_cannot_read(tiny, pairs, tmp_path):
     part = {"intercept": 4, "weights": {SIGNAL: 2}, "means": {SIGNAL: 0.1}}
-    best.store(tmp_path / "best", {"english": part})
-    level_change.store(tmp_path / "pair.json", {"english": {"level": part, "change": part}}, {})
-    recipe = best.Recipe("english", "en", folder=tmp_path / "best")
-    both = level_change.LevelAndChange("english", "en", path=tmp_path / "pair.json")
-    both.opposition = lambda contexts: np.zeros(len(contexts))
-    for system in (wp.Ensemble([(1, tiny)]), recipe, both):
+    files.write_json(tmp_path / "recipes.json", {"format": 1, "recipes": {"mine": part}})
+    Standardiser.fit(tiny, "en").save(statistics_file(tmp_path, "mBERT", "en"))
+    files.write_json(tmp_path / "pair.json", {"format": 1, "recipes": {"mine": {"level": part, "change": part}}})
+    recipes = [Recipe("mine", "en", "float32", path) for path in (tmp_path, tmp_path / "pair.json")]
+    for system in (wp.Ensemble([(1, tiny)]), *recipes):
         predictions = system.predict(pairs)
         assert missing(predictions["change"]) == [0]
         assert [result.n for result in wp.score_pairs(predictions, pairs).values()] == [11, 22]
-    assert set(in_context.score_layers([tiny.model], pairs, "en")["n"]) == {11, 22}
-    assert ensembles.score_supervised(recipe, pairs, "en")["n"].tolist() == [11, 22]
 
 
 def test_only_a_signal_from_a_word_list_may_be_neutral():
@@ -105,41 +103,27 @@ def test_only_a_signal_from_a_word_list_may_be_neutral():
     np.testing.assert_array_equal(filled, [[0, np.nan]])
 
 
-def test_a_projection_is_fitted_as_if_the_unreadable_pairs_were_not_there(tiny, usages, tmp_path, monkeypatch):
-    labelled = usages.assign(label=usages["score"] > 2).drop(columns="score")
-    labelled.loc[0, "sentence2"] = THAI
-    with pytest.warns(UserWarning, match="Left out 1 training pairs"):
-        found = projecting.train(*projecting.prepare(tiny, {"mine": labelled}, 8))
-    expected = projecting.train(*projecting.prepare(tiny, {"mine": labelled[1:]}, 8))
-    np.testing.assert_allclose(found.matrix, expected.matrix, atol=1e-4)
-    projection.store(tmp_path / "usage", {"mBERT": found}, {"mBERT": 1.0}, {})
-    system = projection.Projected(folder=tmp_path / "usage")
-    assert missing(system.predict(usages)) == missing(OneLayer(tiny, "en").predict(usages)) == [0]
-    usages.to_csv(path := tmp_path / "mine.csv", index=False)
-    monkeypatch.setattr(usage_trial, "Transformer", lambda *model, precision: tiny)
-    scores = usage_trial.run_trial({str(path): [str(path)]}, [tiny.model], "float32", system)["usage-scores"]
-    assert scores["n"].tolist() == [len(usages) - 1] * 3
+def test_no_system_for_usages_rates_what_it_cannot_read(tiny, usages, tmp_path):
+    scale = np.ones((4, 1, 16), np.float32)
+    plain = projection.Projection(np.array([[1, 2], [2, 4]]), 0 * scale, scale, np.eye(32))
+    plain.save(projection.projection_file(tmp_path, "mBERT"))
+    files.write_json(tmp_path / "usage.json", {"format": 1, "weights": {"mBERT": 1.0}, "fitted on": {}})
+    system = projection.Projected(precision="float32", folder=tmp_path)
+    assert missing(system.predict(usages)) == [0]
+
+
+def test_a_projection_learns_from_the_pairs_that_are_read():
+    vectors = np.array([[[1.0], [np.nan], [3]], [[4], [5], [6]]])
+    kept, labels, _ = definitions("16").as_tensors(vectors, {"mine": pd.DataFrame({"label": [True, True, False]})})
+    assert (kept.tolist(), labels.tolist()) == ([[[1], [3]], [[4], [6]]], [1, 0])
 
 
 def test_a_mix_is_chosen_on_the_rows_that_all_models_read():
     labels = pd.DataFrame({"label": [True, False, True, False]})
-    cosines = {"wrong": {"set": np.array([np.nan, 90, 0, 90])}, "right": {"set": np.array([1.0, 0, 1, 0])}}
-    weights = projecting.choose_weights(cosines, {"set": labels})
-    assert weights == {"wrong": 0, "right": 1} and projecting.mixed(cosines, weights)["set"].tolist() == [1, 0, 1, 0]
-
-
-def test_ones_own_layer_is_chosen_on_the_rows_that_are_read(usages):
-    task, layers = own_model.Usages(usages), np.random.default_rng(0).normal(size=(4, len(usages)))
-    layers[2], layers[:, 0] = task.gold, np.nan
-    cosines = {"mine": {"standardised": layers}}
-    assert own_model.final_choice(task, cosines)["layer"].item() == 2
-    own = own_model.held_out(task, cosines)
-    assert missing(own["mine"]) == [0]
-    contrasts = own_model.compare_with_rivals(task, own, {"baseline": np.full(len(usages), np.nan)}).contrasts
-    assert "No item of Spearman was scored by both" in own_model.in_words(contrasts)[0]
-    layers[:] = np.nan
-    with pytest.raises(wp.InputError, match="mine cannot read enough"):
-        own_model.held_out(task, cosines)
+    cosines = pd.DataFrame({"wrong": [np.nan, 90, 0, 90], "right": [1.0, 0, 1, 0]})
+    notebook = definitions("16", models=list(cosines))
+    shares = notebook.choose_shares({"set": cosines}, {"set": labels})
+    assert shares == {"wrong": 0, "right": 1} and notebook.mix(cosines, shares).tolist() == [1, 0, 1, 0]
 
 
 @pytest.mark.parametrize("predicted", [0, 1])
@@ -148,10 +132,7 @@ def test_labels_with_hardly_any_prediction_are_left_unscored(usages, predicted):
     assert wp.score_usages(np.where(labelled.index < predicted, 0.5, np.nan), labelled).n == 0
 
 
-@pytest.mark.parametrize("module", [developing, developing_pair])
-def test_recipes_are_fitted_without_the_unreadable_rows(module):
-    signal, noise = np.random.default_rng(0).normal(size=(2, 60))
-    data = pd.DataFrame({"set": "rated", "group": np.arange(60), "gold": signal + noise})
-    measured = pd.DataFrame({SIGNAL: np.r_[np.nan, signal[1:]]})
-    with pytest.warns(UserWarning, match="Left out 1 of 60 rows"):
-        assert module.search_recipes(data, measured)[0] == module.search_recipes(data[1:], measured[1:])[0]
+def test_recipes_are_fitted_without_the_unreadable_rows():
+    data = pd.DataFrame({"set": "rated", "gold": [1, 2, 3]})
+    kept, measured = definitions("17").prepared(data, pd.DataFrame({SIGNAL: [0.1, np.nan, 0.3]}))
+    assert (kept["gold"].tolist(), measured[SIGNAL].tolist()) == ([1, 3], [0.1, 0.3])
