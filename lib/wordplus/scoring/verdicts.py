@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import yaml
-from scipy.special import stdtrit
 
 from wordplus.scoring.results import Comparison
 from wordplus.scoring.scoreboard import MINUS, with_sides
@@ -26,11 +25,17 @@ def judge_cells(cells: pd.DataFrame, smallest: float) -> pd.DataFrame:
         low, high = replace(comparison, bounds=(-bound, bound)).interval_at(1 - 0.05 / len(cells))
         sign = 1 if cell["expect"].endswith("gain") else -1
         least, most = sorted([sign * low, sign * high])
-        shown, ruled_out = least > 0 and sign * cell["difference"] >= smallest, most < smallest
-        agrees = ruled_out if cell["expect"].startswith("no ") else shown
-        status = SUPPORTS if agrees else CONTRADICTS if shown or ruled_out else UNCLEAR
+        is_shown = least > 0 and sign * cell["difference"] >= smallest
+        expects_none = cell["expect"].startswith("no ")
+        if is_shown:
+            status = CONTRADICTS if expects_none else SUPPORTS
+        elif most < smallest:
+            status = SUPPORTS if expects_none else CONTRADICTS
+        else:
+            status = UNCLEAR
         if cell["n"] < FEWEST_GROUPS or cell.get("groups", cell["n"]) < FEWEST_GROUPS:  # format 1 counted no groups
-            low, high, status = np.nan, np.nan, UNCLEAR
+            low = high = np.nan
+            status = UNCLEAR
         rows.append(cell | {"low": low, "high": high, "status": status})
     return pd.DataFrame(rows, columns=list(dict.fromkeys([*cells, "low", "high", "status"])))
 
@@ -75,45 +80,30 @@ def read_claims(name: str = "claims") -> list[dict[str, Any]]:
     return list(yaml.safe_load(paths.bundled("data", f"{name}.yaml").read_bytes()))
 
 
-def detectable(error: float, df: float, cells: int) -> float:
-    """The true effect that one cell's widened interval would tell from zero four times in five."""
-    return float((stdtrit(df, 1 - 0.025 / cells) + stdtrit(df, 0.8)) * error)
-
-
-def power(pilot: pd.DataFrame) -> pd.DataFrame:
-    """What each claim's tests can detect, from the standard errors of a pilot's contrasts.
-
-    Where the pilot lacks a test's own contrast, that of the sum against the target vectors serves for it.
-    """
-    rows = []
-    for claim in read_claims():
-        for test in claim["tests"]:
-            planned = (_stand_ins(test) or [test])[0]
-            own = {key: planned[key] for key in ("benchmark", "first", "second", "expect")}
-            cells = _selected(pilot, own | {"otherwise": {"first": "sum", "second": "target"}})
-            for benchmark, alike in cells.groupby("benchmark", sort=False):
-                widest = alike.loc[alike["error"].idxmax()]
-                effect = detectable(widest["error"], widest["df"], claim["cells"])
-                known = {"claim": claim["claim"], "benchmark": benchmark, "n": widest["n"], "cells": claim["cells"]}
-                rows.append(known | {"smallest effect": claim["smallest"], "detectable effect": effect})
-    return pd.DataFrame(rows).drop_duplicates(["claim", "benchmark"])
+def _effect(cell: pd.Series) -> str:
+    return f"{cell['difference']:+.3f} [{cell['low']:+.3f}, {cell['high']:+.3f}]"
 
 
 def judge_claims(contrasts: pd.DataFrame, name: str = "claims") -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each claim in data/NAME.yaml, with its least and most favourable effect; and a row for each cell."""
-    claims, all_cells, contrasts = [], [], with_sides(contrasts)
+    """A row for each claim in data/NAME.yaml, and a row for each of their cells. A plus favours the claim."""
+    contrasts = with_sides(contrasts)
+    claims, all_cells = [], []
     for claim in read_claims(name):
-        cells = judge_cells(pd.concat(_selected(contrasts, test) for test in claim["tests"]), claim["smallest"])
-        stand_in = claim.get("stand_in", "") if cells["stood_in"].any() else ""
-        statuses, ordered = cells["status"].tolist(), in_favour(cells).dropna(subset="low").sort_values("difference")
-        effects = [
-            f"{cell['difference']:+.3f} [{cell['low']:+.3f}, {cell['high']:+.3f}]"
-            for cell in ordered.to_dict("records")
-        ] or [""]
+        selected = pd.concat(_selected(contrasts, test) for test in claim["tests"])
+        cells = in_favour(judge_cells(selected, claim["smallest"]))
+        statuses = cells["status"].tolist()
+        counts = [str(statuses.count(status)) for status in (SUPPORTS, CONTRADICTS, UNCLEAR)]
+        effects = [_effect(cell) for _, cell in cells.dropna(subset="low").sort_values("difference").iterrows()]
         claims.append(
-            {"claim": claim["claim"], "says": claim["says"], "verdict": verdict(statuses)}
-            | {"for/against/unclear": "/".join(str(statuses.count(one)) for one in (SUPPORTS, CONTRADICTS, UNCLEAR))}
-            | {"lowest effect": effects[0], "highest effect": effects[-1], "stand-in": stand_in}
+            {
+                "claim": claim["claim"],
+                "says": claim["says"],
+                "verdict": verdict(statuses),
+                "for/against/unclear": "/".join(counts),
+                "lowest effect": effects[0] if effects else "",
+                "highest effect": effects[-1] if effects else "",
+                "stand-in": claim.get("stand_in", "") if cells["stood_in"].any() else "",
+            }
         )
-        all_cells += [{"claim": claim["claim"]} | cell for cell in cells.to_dict("records")]
+        all_cells += cells.assign(claim=claim["claim"]).to_dict("records")
     return pd.DataFrame(claims), pd.DataFrame(all_cells)
