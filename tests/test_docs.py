@@ -31,6 +31,14 @@ def test_the_reference_lists_every_public_name_and_no_other():
     assert set(re.findall(r"`wp\.(\w+)", prose(ROOT / "docs/api.md"))) == set(wp.__all__)
 
 
+def test_the_reference_lists_every_helper_of_the_notebooks_and_no_other():
+    from wordplus import notebook
+
+    rows = prose(ROOT / "docs/api.md").partition("## In a notebook")[2].splitlines()
+    names = " ".join(row.split("|")[1] for row in rows if row.startswith("| `"))
+    assert set(re.findall(r"`(\w+)[(`]", names)) == set(notebook.__all__)
+
+
 @pytest.mark.parametrize("path", [*PAGES, *ROOT.glob("notebooks/*.ipynb")], ids=lambda path: path.name)
 def test_every_local_link_has_its_file_and_heading(path):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(path)):

@@ -31,6 +31,15 @@ def test_it_was_executed_in_order_and_holds_no_traces(path):
     )
 
 
+@EACH
+def test_its_appendix_comes_after_the_link_to_the_next_notebook(path):
+    cells = nbformat.read(path, 4).cells
+    lesson = [cell for cell in cells if "batch-only" not in cell.metadata.get("tags", [])]
+    assert cells[: len(lesson)] == lesson
+    following = NOTEBOOKS[(NOTEBOOKS.index(path) + 1) % len(NOTEBOOKS)]
+    assert f"({following.name})" in lesson[-1].source
+
+
 def solutions_of(notebook):
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     solutions = re.findall(r"<summary>Solution</summary>\s+```python\n(.*?)```(.*?)</details>", prose, re.DOTALL)
@@ -59,7 +68,7 @@ def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path,
         notebook.cells += map(nbformat.v4.new_code_cell, solutions)
         nbformat.write(notebook, tmp_path / path.name)
     files.write_json(tmp_path / "all.yaml", [path.name for path in NOTEBOOKS])
-    online = wordplus("run", "all.yaml", "--jobs", 2, "--only", "07,08,09,11,14,16,17", cwd=tmp_path)
+    online = wordplus("run", "all.yaml", "--jobs", 2, "--only", "07,08,09,14,16,17", cwd=tmp_path)
     assert online.returncode == 0, online.stderr
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "no models"))

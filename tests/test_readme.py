@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from wordplus.notebook import published, static_study
+from wordplus.notebook import judge_claims, published
 from wordplus.running import plans
 from wordplus.storage import files, paths
 
@@ -33,7 +33,8 @@ def with_interval(row):
 
 
 def test_its_verdicts_and_their_stars():
-    for claim, row in static_study.claims().loc[list(CLAIMS)].iterrows():
+    claims, _ = judge_claims(published("contrasts"))
+    for claim, row in claims.set_index("claim").loc[list(CLAIMS)].iterrows():
         assert CELLS[CLAIMS[claim]][0] == row["verdict"] + ("*" if row["stand-in"] else "")
 
 

@@ -1,90 +1,81 @@
-"""The speed tables as Markdown, each between its two markers in docs/performance.md."""
+"""Writes the tables of docs/performance.md from those that `make bench` stored: `python tests/benchmarks/page.py`."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 
 from wordplus.storage import files
 
-
-def interval(value, low, high, sign=""):
-    return f"{value:{sign}.3f}" + ("" if pd.isna(low) else f" [{low:{sign}.3f}, {high:{sign}.3f}]")
-
-
-def times(table, groups, columns, peer):
-    """Mean seconds over the runs, and how many times as fast as `peer` that is."""
-    by_trainer = table.groupby([*groups, "trainer"], sort=False)
-    means = by_trainer[columns].mean().assign(runs=by_trainer.size()).reset_index()
-    for column in columns:
-        theirs = means[column].where(means["trainer"] == peer)
-        theirs = theirs.groupby([means[group] for group in groups]).transform("max") if groups else theirs.max()
-        ratios = theirs / means[column]
-        means[column] = [
-            f"{seconds:.1f} s ({ratio:.1f}×)" for seconds, ratio in zip(means[column], ratios, strict=True)
-        ]
-    return means
+ROOT = Path(__file__).resolve().parents[2]
+FOLDER, DOCUMENT = ROOT / "data" / "results" / "speed", ROOT / "docs" / "performance.md"
 
 
-def subword_times(table):
-    shown = times(table, [], ["seconds"], "gensim").rename(columns={"seconds": "beside gensim"})
-    return shown.assign(**{"beside fasttext": times(table, [], ["seconds"], "fasttext")["seconds"]})
+def times(table, groups, column):
+    """Mean seconds over the runs, in a column for each trainer."""
+    means = table.assign(setting="seconds").pivot_table(column, groups, "trainer", sort=False)
+    return means.reset_index()
 
 
-def scores(table):
-    """A row for each trainer or difference of trainers, and a column for each quantity."""
-    cells = [
-        interval(row.estimate, row.low, row.high, "+" if row.quantity == "gain" or "−" in row.trainer else "")
-        for row in table.itertuples()
-    ]
-    rows = [column for column in ("window", "benchmark", "n", "trainer", "seeds") if column in table]
-    wide = table.assign(cell=cells).pivot_table("cell", rows, "quantity", aggfunc="first", sort=False)
-    return wide.reset_index()
+def differences(table):
+    """The rows that set one trainer against another, with a column for each quantity."""
+    rows = table[table["trainer"].str.contains("−")]
+    cells = [f"{row.estimate:+.3f} [{row.low:+.3f}, {row.high:+.3f}]" for row in rows.itertuples()]
+    wide = rows.assign(cell=cells).pivot_table("cell", ["trainer", "benchmark", "n"], "quantity", "first", sort=False)
+    return wide[["target", "gain"]].reset_index()
 
 
-def encoders(table):
-    shown = table[["method", "seconds", "n"]].copy()
-    for task in ("subtask1", "subtask2"):
-        scored = zip(table[task], table[f"{task} low"], table[f"{task} high"], strict=True)
-        shown[task] = [None if pd.isna(score) else interval(score, low, high) for score, low, high in scored]
-    return shown
-
-
-def machine(table):
-    shared = [column for column in table if column not in ("part", "minutes")]
-    return table.groupby(shared, sort=False).agg(parts=("part", ", ".join), minutes=("minutes", "sum")).reset_index()
-
-
-SUMMARIES = {
-    "trainer": lambda table: times(table, ["window"], ["training", "whole"], "gensim"),
-    "schedule": lambda table: times(table, [], ["training"], "gensim"),
-    "subwords": subword_times,
-    "trainer-scores": scores,
-    "schedule-scores": scores,
-    "subwords-scores": scores,
-    "subword-schedules": scores,
-    "encoders": encoders,
-    "machine": machine,
+# By the name of a table: the part that measures it, and what the page shows of it.
+SHOWN = {
+    "trainer": ("trainer", lambda table: times(table, "window", "whole")),
+    "presets": ("presets", lambda table: table),
+    "subwords": ("subwords", lambda table: times(table, "setting", "seconds").drop(columns="setting")),
+    "schedule-scores": ("schedule", differences),
+    "subwords-scores": ("subwords", differences),
+    "subword-schedules": ("subword-schedules", differences),
+    "threads": ("threads", lambda table: table[["trainer", "threads", "training", "speed-up"]]),
+    "scale": ("scale", lambda table: table),
+    "scoring": ("scoring", lambda table: table[["scorer", "words", "seconds"]]),
+    "encoders": ("encoders", lambda table: table[["method", "seconds"]]),
+    "pair-systems": ("pair-systems", lambda table: table[["system", "precision", "seconds"]]),
+    "widgets": ("widgets", lambda table: table[["widget", "median seconds"]]),
+    "run": ("run", lambda table: table),
 }
 
 
 def cell(value):
-    if isinstance(value, str | bool):
-        return str(value)
-    return "" if pd.isna(value) else f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def markdown(table):
-    rows = [list(table), ["---"] * table.shape[1], *(map(cell, row) for row in table.itertuples(index=False))]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    rows = [list(table), *(map(cell, row) for row in table.itertuples(index=False))]
+    header, *body = (f"| {' | '.join(row)} |" for row in rows)
+    return "\n".join([header, "|---" * table.shape[1] + "|", *body])
 
 
-def update(document, name, table):
-    """Replace what stands between `<!-- name -->` and `<!-- end -->`. Returns the new table."""
-    shown = markdown(SUMMARIES[name](table) if name in SUMMARIES else table)
-    block = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    text, places = block.subn(lambda found: f"{found[1]}\n{shown}\n\n{found[2]}", document.read_text("utf-8"))
-    if places != 1:
-        raise ValueError(f"{document} needs one place marked <!-- {name} -->, and has {places}.")
+def rendered(folder, text):
+    """The page, with what stands between each `<!-- name -->` and `<!-- end -->` written anew."""
+    machines = pd.read_csv(folder / "machine.csv").set_index("part")
+
+    def block(found):
+        name = found[1]
+        if not (folder / f"{name}.csv").exists():
+            return found[0]
+        part, summarise = SHOWN[name]
+        table = markdown(summarise(pd.read_csv(folder / f"{name}.csv")))
+        processor = re.split(r"\(R\) Processor| \(cpu", machines.loc[part, "processor"])[0].replace("(R)", "")
+        return f"<!-- {name} -->\n\n{table}\n\n*`{part}`: {processor}, {machines.loc[part, 'cores']} cores.*\n<!-- end -->"
+
+    return re.sub(r"<!-- ([\w-]+) -->\n.*?<!-- end -->", block, text, flags=re.DOTALL)
+
+
+def update(folder=FOLDER, document=DOCUMENT):
+    text = rendered(folder, document.read_text("utf-8"))
     with files.atomic(document) as scratch:
         scratch.write_text(text, "utf-8")
-    return shown
+
+
+if __name__ == "__main__":
+    update()

@@ -36,14 +36,12 @@ PARTS = {
     "schedule": "training:schedules",
     "subwords": "subwords:measure",
     "subword-schedules": "subwords:schedules",
-    "tokenising": "tokenising:measure",
     "scale": "scale:measure",
     "scoring": "scoring:measure",
     "encoders": "encoders:measure",
     "pair-systems": "pair_systems:measure",
     "widgets": "widgets:measure",
     "run": "default_run:measure",
-    "stages": "stage_times:measure",
 }
 
 
@@ -93,8 +91,8 @@ def run_part(part, trial, folder, document):
     made["machine"] = pd.DataFrame(records)
     for name, table in made.items():
         tables.write_csv(table, folder / f"{name}.csv")
-    for name, table in made.items():
-        print(f"\n{name}\n{page.update(document, name, table)}", flush=True)
+        print(f"\n{name}\n{table}", flush=True)
+    page.update(folder, document)
 
 
 def main():
@@ -104,7 +102,7 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no part is called {', '.join(sorted(unknown))}. Choose from {', '.join(PARTS)}.")
-    folder, document = ROOT / "data" / "results" / "speed", ROOT / "docs" / "performance.md"
+    folder, document = page.FOLDER, page.DOCUMENT
     if options.trial:
         options.trial.mkdir(parents=True, exist_ok=True)
         folder, document = options.trial, Path(shutil.copy(document, options.trial))
