@@ -1,11 +1,13 @@
 """Chosen files out of a local copy of a data set: a folder, or a tar or zip archive."""
 
 import lzma
+import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from wordplus.errors import InputError
 from wordplus.storage import progress
@@ -36,4 +38,16 @@ def _unpack(archive: Path, is_wanted: Callable[[Path], bool], folder: Path) -> N
             packed.extractall(folder, [name for name in packed.namelist() if is_wanted(Path(name))])
     else:
         with tarfile.open(archive) as tar:
-            tar.extractall(folder, (one for one in tar if one.isfile() and is_wanted(Path(one.name))), filter="data")
+            for member in tar:
+                if member.isfile() and is_wanted(Path(member.name)):
+                    _write_inside(folder, member.name, tar.extractfile(member))
+
+
+def _write_inside(folder: Path, name: str, content: Any) -> None:
+    """tarfile's own check of names came only in Python 3.11.4, which Debian 12 lacks."""
+    place = (folder / name).resolve()
+    if not place.is_relative_to(folder.resolve()):
+        raise tarfile.TarError(f"{name} lies outside the archive's folder")
+    place.parent.mkdir(parents=True, exist_ok=True)
+    with place.open("wb") as stream:
+        shutil.copyfileobj(content, stream)
