@@ -3,11 +3,13 @@ import gzip
 import io
 import json
 import lzma
+import re
 import textwrap
 import tracemalloc
 import unicodedata
 import zipfile
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -25,7 +27,11 @@ DUMP = (
     "<page><ns>1</ns><revision><text>talk</text></revision></page></mediawiki>"
 )
 TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><p>Terms</p></teiHeader><text><body>{}</body></text></TEI>'
-CONLLU = "# text = Dogs bark\n1\tDogs\tdog\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tbark\tbark\tVERB\t_\t_\t0\troot\t_\t_\n"
+SERVED = (
+    "\ufeffThe Project Gutenberg eBook of {0}\r\n\r\nYou may copy it.\r\n\r\n"
+    "*** START OF THE PROJECT GUTENBERG EBOOK {0} ***\r\n\r\nProduced by A. Reader\r\n\r\n{0} is\r\nshort.\r\n\r\n"
+    "The end.\r\n\r\n*** END OF THE PROJECT GUTENBERG EBOOK {0} ***\r\n\r\nSection 1. General Terms of Use\r\n"
+)
 FORMS = {
     "plain.txt": TEXT,
     "with space.txt": TEXT.rstrip(),
@@ -48,8 +54,9 @@ FORMS = {
     "list.json": json.dumps([{"text": line} for line in TEXT.splitlines()]),
     "indented.json": json.dumps([{"text": line} for line in TEXT.splitlines()], indent=2),
     "object.json": json.dumps({"id": 1, "text": TEXT}, indent=2),
-    "records.txt": "".join(json.dumps({"text": line}) + "\n" for line in TEXT.splitlines()),
-    "table.txt": "Reviews\n\nid\ttext\tlabel\n1\tČaša je na stolu.\tpos\n2\tPää, ja null!\tneg\n",
+    "wiki_01.bz2": bz2.compress(RECORDS.encode()),
+    "articles1.xml-p1p41242.bz2": bz2.compress(DUMP.encode()),
+    "notes.MD": TEXT,
     "invisible.txt": "\u200eČa\u00adša je\ufeff na sto\u200blu.\nP\u2060ää, ja nu\u200cll!\n",
 }
 
@@ -77,6 +84,36 @@ def test_a_hard_wrapped_book_gives_its_paragraphs(write):
     assert list(wp.Corpus(book)) == [paragraph.split()] * 3
 
 
+def test_blank_lines_at_the_end_do_not_make_a_file_hard_wrapped(write):
+    line = "it was the best of times and it was the worst of times and so on\n"
+    assert list(wp.Corpus(write("a.txt", line * 3 + "\n \n"))) == [line.split()] * 3
+
+
+@pytest.mark.parametrize("layout", ["auto", "paragraphs"])
+def test_a_book_from_project_gutenberg_loses_its_header_and_licence(write, layout):
+    joined = write("pg1.txt", SERVED.format("Emma") + SERVED.format("Kim"))
+    passages = [" ".join(passage) for passage in wp.Corpus(joined, layout=layout)]
+    assert passages == ["emma is short", "the end", "kim is short", "the end"]
+    assert ["you", "may", "copy", "it"] in list(wp.Corpus(joined, layout="lines"))
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("a.txt", "{0} " + "is a long line " * 4 + "\nthat goes on\n\n"), ("a.xml", "<p>{0} is short</p>")],
+)
+def test_one_document_is_shuffled_by_its_passages(write, name, form):
+    text = "".join(map(form.format, range(20)))
+    path = write(name, TEI.format(text) if name == "a.xml" else text)
+    plain, shuffled = list(wp.Corpus(path)), list(wp.Corpus(path, shuffle=1))
+    assert len(plain) == 20 and shuffled != plain and sorted(shuffled) == sorted(plain)
+
+
+def test_several_documents_are_shuffled_whole():
+    shuffled = wp.Corpus.from_texts([f"a{number}\nb{number}" for number in range(9)], shuffle=1)
+    order = np.random.RandomState(1).permutation(9)
+    assert list(shuffled) == [[f"{letter}{number}"] for number in order for letter in "ab"]
+
+
 def test_marks_stay_inside_words():
     assert wp.Tokenizer()("हिन्दी भाषा, don't_stop") == ["हिन्दी", "भाषा", "don", "t", "stop"]
 
@@ -101,17 +138,22 @@ def test_another_encoding_is_suggested_and_then_read(write):
         ("a.csv", "id,body\n1,a\n", "column="),
         ("a.csv", "id,text\n1,a\n2,b,c\n", "line 3"),
         ("a.gz", gzip.compress(TEXT.encode() * 99)[:-12], "cut short"),
-        ("a.txt", "ok\n" + "x" * 10_001, "line 2: a token is over the limit"),
+        ("a.txt", "ok\n" + "x" * 10_001, "begins 'xxx.* is over the limit"),
         ("a.pdf", "%PDF", "not plain text"),
         ("a.txt", b"one\ntwo\0", "line 2: holds NUL"),
         ("a.json", '{\n"body": "a"\n}', "keys are: body"),
         ("a.json", '[{"text": "a"},\n{"text": "b"},]', "line 2: not valid JSON"),
-        ("a.html", "Hello <b>you</b>", "markup"),
-        ("page.txt", "<!DOCTYPE html>\n<title>Hello", "HTML or XML markup"),
-        ("part.txt", "<div><p>Hello</p></div>", "HTML or XML markup"),
-        ("a.xml", '<?xml version="1.0"?><notes><note>Hello</note></notes>', "HTML or XML markup"),
-        ("tree.txt", CONLLU, "CoNLL markup"),
-        ("film.txt", "1\n00:00:01,000 --> 00:00:02,000\nHello\n", "subtitle markup"),
+        ("a.json", '["a", "b"]', "must be in an object"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.html", "Hello <b>you</b>", r"this \.html file is not plain text"),
+        ("film.ass", "Dialogue: 0,0:00:01.00,0:00:02.00,Default,,Hello", r"this \.ass file is not plain text"),
+        ("a.xml", '<?xml version="1.0"?><notes><note>Hello</note></notes>', r"this \.xml file is not .* TEI"),
+        ("a.npy", b"\x93NUMPY", r"a \.npy file is not plain text"),
+        ("a.safetensors", b"\x80\x02\0\0", r"a \.safetensors file is not plain text"),
+        ("a.tar.gz", gzip.compress(bytes(512)), r"a \.tar file .* unpack"),
+        ("page.txt", "<!DOCTYPE html>\n<title>Hello", "begins with markup"),
+        ("joined.txt", '<doc id="1" title="x">\nHello\n</doc>\n', "name it wiki_00"),
+        ("records", RECORDS, r"begins with markup.*\.jsonl"),
         ("a.xml", TEI.format("\n<p>Hello"), "line 2: the XML is damaged"),
     ],
     ids=lambda value: str(value)[:12],
@@ -151,19 +193,19 @@ def test_a_cell_with_line_breaks_is_read_whole(tmp_path):
     assert list(wp.Corpus(tmp_path / "a.tsv")) == [["good", "film"], ["watch", "again"]]
 
 
-def test_a_column_or_separator_is_never_ignored(write):
-    table, prose = write("table.txt", "id\tbody\n1\tgood film\n"), write("prose.txt", "Pictures, text, and sound\n")
-    assert list(wp.Corpus(table, column="body")) == [["good", "film"]]
-    assert list(wp.Corpus(write("bars.txt", "id|text\n1|good film\n"), separator="|")) == [["good", "film"]]
-    with pytest.raises(wp.InputError, match="body"):
-        list(wp.Corpus(prose, column="body"))
-    words = ["pictures", "text", "and", "sound"]
-    assert list(wp.Corpus(prose, column="text", layout="auto")) == [words]
-    assert list(wp.Corpus([prose, write("a.csv", "body\nfine\n"), table], column="body")) == [
-        words,
-        ["fine"],
-        ["good", "film"],
+def test_a_txt_file_is_prose_unless_a_column_or_separator_is_given(write):
+    essay = "My essay\n1.\tImages, text, and sound are media.\n2.\tThe second, third, and fourth are here.\n"
+    assert [" ".join(passage) for passage in wp.Corpus(write("essay.txt", essay))] == [
+        "my essay",
+        "1 images text and sound are media",
+        "2 the second third and fourth are here",
     ]
+    table = write("table.txt", "id\ttext\n1\tgood film\n")
+    assert list(wp.Corpus(table)) == [["id", "text"], ["1", "good", "film"]]
+    assert list(wp.Corpus(table, column="text")) == [["good", "film"]]
+    assert list(wp.Corpus(write("bars.dat", "id|text\n1|good film\n"), separator="|")) == [["good", "film"]]
+    with pytest.raises(wp.InputError, match="body"):
+        list(wp.Corpus(write("prose.txt", "Pictures and sound\n"), column="body"))
 
 
 def test_plain_text_may_hold_angle_brackets(write):
@@ -191,7 +233,7 @@ def test_a_folder_gives_its_texts_and_counts_the_rest(write, tmp_path, monkeypat
     write("work/a.txt", "one")
     write("work/chats/exports/b", "two")
     write("elsewhere/c.txt", "three")
-    strays = ["README.md", "LICENSE", "a.txt~", "a.txt.bak", "~$a.docx", "cover.JPG", "tok.py", "mine.ipynb"]
+    strays = ["README.md", "LICENSE", "a.txt~", "a.txt.bak", "~$a.docx", "cover.JPG", "tok.py", "film.ass"]
     made = ["runs/p/manifest.json", "runs/p/jobs/j/t.txt", "m/model.json", "m/target.npy", "exports/words.txt"]
     for name in [*strays, *made, ".git/HEAD"]:
         write(f"work/{name}", "stray")
@@ -207,7 +249,7 @@ def test_a_folder_gives_its_texts_and_counts_the_rest(write, tmp_path, monkeypat
     assert list(wp.Corpus("README.md")) == [["stray"]]
 
 
-def test_globs_and_archives_leave_out_strays_too(write, tmp_path):
+def test_globs_and_archives_leave_out_strays_too(write, tmp_path, capsys):
     for name in ["README.txt", "run/manifest.json", "run/jobs/a.txt", "chat.log"]:
         write(f"work/{name}", "stray")
     write("work/deep/a.txt", "one")
@@ -216,15 +258,20 @@ def test_globs_and_archives_leave_out_strays_too(write, tmp_path):
         archive.writestr("books/a.txt", "one")
     for source in ["work/**/*.txt", "work/*", "a.zip"]:
         assert list(wp.Corpus(f"{tmp_path}/{source}")) == [["one"]]
+        assert "such as README" in capsys.readouterr().out
     assert list(wp.Corpus(f"{tmp_path}/work/*.log")) == [["stray"]]
-    with pytest.raises(wp.InputError, match="no text files; left out 1 .*a.pdf"):
-        list(wp.Corpus(write("papers/a.pdf", "%PDF").parent))
+    with pytest.raises(wp.InputError, match="no text files; left out 1 .*a.en"):
+        list(wp.Corpus(write("parallel/a.en", "one").parent))
+    assert list(wp.Corpus(f"{tmp_path}/parallel/*.en", layout="lines")) == [["one"]]
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: wp.Corpus(""), "empty"),
+        (lambda: wp.Corpus([]), "empty"),
+        (lambda: wp.Corpus(["sample", " "]), "empty"),
+        (lambda: list(wp.Corpus("wikipdia")), "Did you mean 'wikipedia'"),
         (lambda: wp.Corpus(None), "names or paths"),
         (lambda: wp.Corpus(pd.DataFrame({"sample": ["a b"]})), "from_texts"),
         (lambda: wp.Corpus([["a", "b"]]), "from_texts"),
@@ -277,15 +324,17 @@ def test_an_archive_is_opened_and_hashed_once_for_all_its_files(tmp_path, monkey
 def test_a_long_record_takes_a_few_times_its_size(write):
     record = wp.Corpus(path := write("a.jsonl", json.dumps({"text": "seventeen elephants " * 300_000})))
     tracemalloc.start()
-    longest = max(len(piece) for _, pieces in record.streams() for _, piece in pieces if isinstance(piece, str))
+    _, fragments = record.open()
+    longest = max(len(fragment) for fragment in fragments if isinstance(fragment, str))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert longest < 300_000 and peak < 4 * path.stat().st_size
     assert token_ids.encode(record).counts.tolist() == [300_000] * 2
 
 
-def test_a_rough_size_needs_no_download(write, empty_home):
-    assert corpus.rough_tokens(write("a.txt", "seven " * 100)) == 100
-    assert all(corpus.rough_tokens(name) > 1e5 for name in corpus.NAMES) and not empty_home.exists()
-    with pytest.raises(wp.InputError, match="Did you mean 'wikipedia'"):
-        corpus.rough_tokens("wikipdia")
+def test_the_cache_key_covers_every_module_that_reading_imports():
+    package = Path(wp.__file__).parent
+    assert package / "text" / "scanning.py" in corpus._MODULES
+    for module in corpus._MODULES:
+        imported = re.findall(r"^ *(?:from|import) wordplus\.(\w+)", module.read_text("utf-8"), re.MULTILINE)
+        assert set(imported) <= {"text", "storage", "errors"}, module

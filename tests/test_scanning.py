@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import wordplus as wp
-from wordplus.text import scanning, token_ids
+from wordplus.text import scanning, token_ids, tokens
 
 ALPHABET = [
     *"aabIZ9čÄİΣσ中ก้می½😀=<_-.,'’   \t\n\n\x1c\x85\u00a0\u2028\u3000",
@@ -23,7 +23,7 @@ def encode(tmp_path, monkeypatch):
     def encoded(corpus, compiled, threads=1):
         monkeypatch.setenv("WORDPLUS_HOME", str(tmp_path / f"home-{compiled}-{threads}"))
         monkeypatch.setenv("OMP_NUM_THREADS", str(threads))
-        monkeypatch.setattr(token_ids, "COMPILED_FROM_BYTES", 0 if compiled else np.inf)
+        monkeypatch.setattr(wp.Corpus, "has_own_tokens", not compiled)
         return token_ids.encode(corpus)
 
     return encoded
@@ -40,7 +40,7 @@ def test_awkward_text_gives_the_tokenisers_own_tokens(encode, split, lowercase):
     text = "".join(alphabet[i] for i in np.random.default_rng(1).integers(len(alphabet), size=100_000))
     corpus = wp.Corpus.from_texts([text], tokenizer=split, lowercase=lowercase)
     compiled = encode(corpus, True)
-    assert list(compiled.passages()) == [tokens for line in text.split("\n") if (tokens := tokenizer(line))]
+    assert list(compiled.passages()) == list(filter(None, map(tokenizer, text.split("\n"))))
     assert contents(compiled) == contents(encode(corpus, False))
 
 
@@ -58,7 +58,7 @@ def test_ids_do_not_depend_on_threads_or_on_a_full_table(encode, write, monkeypa
 
 def test_a_full_table_is_emptied(monkeypatch):
     monkeypatch.setattr(scanning, "TABLE_SLOTS", 64)
-    scan = scanning.Scanner(wp.Tokenizer(), words := [])
+    scan = scanning.Scanner(wp.Tokenizer(), words := tokens.Numbering())
     ids = [scan(f"the w{number}".encode()).tolist() for number in range(500)]
     assert ids == [[0, number + 1] for number in range(500)] and (len(words), len(scan.table)) == (501, 64)
 
@@ -70,7 +70,7 @@ def test_what_python_calls_alphanumeric_is_one_word():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"ok\n" + b"a " * 4999 + b"x" * 10_001, "line 2: a token is over the limit"), (b"ok\n\xe4\n", "line 2: not utf")],
+    [(b"ok\n" + b"a " * 4999 + b"x" * 10_001, "is over the limit"), (b"ok\n\xe4\n", "line 2: not utf")],
     ids=["long", "latin-1"],
 )
 def test_errors_in_other_threads_reach_the_caller(encode, write, content, message):

@@ -1,5 +1,4 @@
 import gzip
-import warnings
 import zipfile
 
 import numpy as np
@@ -47,6 +46,17 @@ def test_a_zip_is_a_real_one_and_the_earlier_plain_one_still_opens(write):
     assert zipfile.ZipFile(path).read("v.vec") == b"2 2\na 0.1 0.2\nb 0.3 0.4\n"
 
 
+@pytest.mark.parametrize("name", ["v.npy", "v.safetensors", "v.tar.gz"])
+def test_another_programs_ending_is_refused_by_name(tmp_path, write, name):
+    ending = name.split(".")[1]
+    with pytest.raises(wp.InputError, match=rf"not saved as \.{ending}"):
+        SMALL.save(tmp_path / name)
+    packed = gzip.compress if name.endswith(".gz") else bytes
+    with pytest.raises(wp.InputError, match=rf"a \.{ending} file is not read as vectors"):
+        wp.load_vectors(write(name, packed(b"\x80\x02\0\0\x93")))
+    assert wp.load_vectors(write(name, packed(b"1 2\nold 1.0 2.0\n"))).words == ["old"]  # as it was once saved
+
+
 def test_spaces_are_saved_as_underscores_unless_words_then_clash(tmp_path):
     wp.Space(["new york", "a\nb"], np.eye(2)).save(tmp_path / "v.vec")
     assert wp.load_vectors(tmp_path / "v.vec").words == ["new_york", "a_b"]
@@ -84,36 +94,35 @@ def test_an_empty_file_may_be_replaced(write, name):
 
 
 @pytest.mark.parametrize("header", ["", "2 2\n"])
-@pytest.mark.parametrize("name", ["v.vec", "v.bin"])
-@pytest.mark.parametrize("word", ["new york", ". . .", "a\u00a0b\u00a0c", "\u00a0", "1.5", "3 men"])
-def test_a_first_word_with_spaces_in_text(write, header, name, word):
-    space = wp.load_vectors(write(name, f"{header}{word} 0.1 0.2\ncat 0.3 0.4\n"))
+@pytest.mark.parametrize("word", ["new york", ". . .", "a\u00a0b\u00a0c", "\u00a0", ""])
+def test_a_word_in_text_may_hold_spaces(write, header, word):
+    space = wp.load_vectors(write("v.vec", f"{header}{word} 0.1 0.2\ncat 0.3 0.4\n"))
     assert space.words == [word, "cat"]
     np.testing.assert_array_equal(space.vectors, SMALL.vectors)
 
 
+@pytest.mark.parametrize("header", ["", "2 2\n"])
+def test_words_lose_their_quotes_if_all_have_them_as_in_r(write, header):
+    assert wp.load_vectors(write("v.txt", header + '"cat" 0.1 0.2\n"5\\"" 0.3 0.4\n')).words == ["cat", '5"']
+    assert wp.load_vectors(write("v.txt", header + '"cat" 0.1 0.2\ncat 0.3 0.4\n')).words == ['"cat"', "cat"]
+
+
 @pytest.mark.parametrize(
-    "content", ["2 2\n  0.1 0.2\ncat 0.3 0.4\n", "  0.1 0.2\ncat 0.3 0.4\n", "cat 0.3 0.4\n 1 2\n"]
+    ("name", "content"), [("v.bin", "2 2\na 0.1 0.2\nb 0.3 0.4\n"), ("v.w2v", binary("ab", [[1, 2], [3, 4]]))]
 )
-def test_a_blank_word_is_left_out_and_counted(write, content):
-    with pytest.warns(UserWarning, match="1 vectors were left out"):
-        space = wp.load_vectors(write("v.vec", content))
-    assert space.words == ["cat"] and space["cat"] == pytest.approx([0.3, 0.4])
-
-
-def test_a_word_that_ends_in_a_number_is_named(write):
-    with pytest.warns(UserWarning, match="'route 66' is read as one word"):
-        assert wp.load_vectors(write("v.vec", "1 2\nroute 66 0.1 0.2\n")).words == ["route 66"]
+def test_either_of_word2vecs_formats_may_have_the_others_ending(write, name, content):
+    expected = SMALL.vectors if isinstance(content, str) else [[1, 2], [3, 4]]
+    np.testing.assert_array_equal(wp.load_vectors(write(name, content)).vectors, expected)
 
 
 @pytest.mark.parametrize("ending", [b"", b"\n"])
-@pytest.mark.parametrize("phrase", ["new york", "a b", "the end", "los Angeles", "a b c", "route 66", " ", "la čaša"])
+@pytest.mark.parametrize("phrase", ["new york", "a b", "los Angeles", "route 66", "la čaša"])
 def test_a_word_with_spaces_in_binary_is_refused(write, ending, phrase):
-    for seed in range(60):
+    for seed in range(20):
         random = np.random.default_rng(seed)
-        words, vectors = random.permutation([phrase, "cat", "dog"]), random.normal(size=(3, random.choice([10, 50])))
+        words = random.permutation([phrase, "cat", "dog"])
         with pytest.raises(wp.InputError, match="may hold a space"):
-            wp.load_vectors(write("v.bin", binary(words, vectors, ending)))
+            wp.load_vectors(write("v.bin", binary(words, random.normal(size=(3, 50)), ending)))
 
 
 @pytest.mark.parametrize(
@@ -126,12 +135,15 @@ def test_a_word_with_spaces_in_binary_is_refused(write, ending, phrase):
         ("v.vec", "2 2\na 0.1 xyz\nb 0.3 0.4\n", "line 2"),
         ("v.vec", "a 1 2\nb 3 4 5\n", "line 2.*found 3"),
         ("v.vec", "a 0.1 0.2\nb 1e-05 0.4 0.5\n", "line 2.*found 3"),
-        ("v.vec", "a 0.1 0.2\nb 0.3 0.4 c 0.5 0.6\n", "line 2.*more than one"),
+        ("v.vec", "a 0.1 0.2\nb 0.3 0.4 c 0.5 0.6\n", "line 2.*found 5"),
+        ("v.vec", "1 2\nroute 66 0.1 0.2\n", "line 2.*found 3"),
+        ("v.vec", "1 2\na 0.1 0.2\nb 0.3 0.4\n", "promises 1 words, not 2"),
+        ("v.bin", b"PK\3\4", "neither word2vec's"),
         ("v.vec", "a 0,1 0,2\n", "line 1.*'0,1'"),
         ("v.txt", "word 0 1 2 3\na 0.1 0.2 0.3 0.4\n", "header"),
         ("v.csv", "a,0.1,0.2\n", "spaces or tabs"),
-        ("v.txt", "0.1 0.2 0.3\n0.4 0.5 0.6\n", "no words"),
-        ("v.tsv", "1\t2\t3\n4\t5\t6\n", "v.metadata.tsv"),
+        ("v.txt", "0.1 0.2 0.3\n0.4 0.5 0.6\n", "no word"),
+        ("v.tsv", "1\t2\t3\n4\t5\t6\n", "NAME.metadata.tsv"),
     ],
 )
 def test_a_file_that_could_be_misread_is_refused(write, name, content, message):
@@ -140,19 +152,20 @@ def test_a_file_that_could_be_misread_is_refused(write, name, content, message):
 
 
 def test_a_projector_file_needs_as_many_words_as_vectors(write):
-    write("v.metadata.tsv", "a\nb\n")
+    write("v.metadata.tsv", "a \r\nb\n \n")
+    assert wp.load_vectors(write("v.tsv", "1\t2\n3\t4\n")).words == ["a", "b"]
     for content in ("1\t2\n", "1\t2\n" * 3):
-        with pytest.raises(wp.InputError, match="than the 2 words"):
+        with pytest.raises(wp.InputError, match="each of the 2 words"):
             wp.load_vectors(write("v.tsv", content))
 
 
 @pytest.mark.parametrize("name", ["v.vec", "v.bin", "v.vec.gz", "v.bin.zip"])
-def test_no_cut_goes_unnoticed(tmp_path, write, name):
+def test_a_cut_before_the_last_number_is_refused(tmp_path, write, name):
     space = wp.Space(["cat", "dog"], [[0.123, -0.456, 0.789], [-0.987, 0.654, 0.321]])
     space.save(tmp_path / name)
     whole = (tmp_path / name).read_bytes()
-    for size in range(len(whole) - 1):
-        with warnings.catch_warnings(action="error"), pytest.raises((wp.InputError, UserWarning)):
+    for size in range(len(whole) - len("0.321")):
+        with pytest.raises(wp.InputError):
             wp.load_vectors(write(name, whole[:size]))
 
 

@@ -4,6 +4,7 @@ import mmap
 import shutil
 import struct
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,70 +15,67 @@ from wordplus.static.matrix_size import require_size
 from wordplus.storage import files
 from wordplus.text.tokens import Tokenizer
 
-FASTTEXT_MAGIC = struct.pack("<i", 793712314)
-PICKLE_MAGIC = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
+_FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+_PICKLE_MAGIC = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 # dim, ws, epoch, minCount, neg, wordNgrams, loss, model, bucket, minn, maxn, lrUpdateRate and t; then the dictionary's
 # entries, words, labels and tokens. The newer format puts the magic number and a version before them.
 _FASTTEXT_HEADER = struct.Struct("<12id3iq")
 _AFTER_A_WORD = 10  # bytes: a NUL, the count and the type
 
 
-def _is_fasttext(opening: bytes) -> bool:
-    """The older format has no magic number, and is known by a header that makes sense."""
-    if opening.startswith(FASTTEXT_MAGIC) or len(opening) < _FASTTEXT_HEADER.size:
-        return opening.startswith(FASTTEXT_MAGIC)
-    dim, *_, loss, model, _, _, _, _, _, size, words, labels, _ = _FASTTEXT_HEADER.unpack_from(opening)
-    return bool(dim > 0 and 1 <= loss <= 4 and 1 <= model <= 3 and size == words + labels > 0)
-
-
-def _opening(file: files.File) -> bytes:
+def _first_bytes(file: files.File) -> bytes:
     with file.binary() as stream:
-        return stream.read(8 + _FASTTEXT_HEADER.size)
+        return stream.read(4)
+
+
+def is_fasttext(file: files.File) -> bool:
+    """The older format has no magic number. It begins with its dimension in four bytes, and word2vec's with text."""
+    first = _first_bytes(file)
+    return first == _FASTTEXT_MAGIC or (file.suffix == ".bin" and first.endswith(b"\0\0"))
+
+
+def is_pickle(file: files.File) -> bool:
+    return _first_bytes(file).startswith(_PICKLE_MAGIC)
 
 
 def _require_whole(path: Path) -> None:
     """Walk a fastText file to its last byte. gensim never returns from one that ends within its dictionary."""
     with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        is_new = content[:4] == FASTTEXT_MAGIC
-        *_, size, _, labels, _ = _FASTTEXT_HEADER.unpack_from(content, 8 * is_new)
+        is_new = content[:4] == _FASTTEXT_MAGIC
+        dim, *_, buckets, _, _, _, _, size, _, labels, _ = _FASTTEXT_HEADER.unpack_from(content, 8 if is_new else 0)
         if labels:
-            raise ValueError("it is a classifier")
-        position = 16 * is_new + _FASTTEXT_HEADER.size
+            raise ValueError("it is a classifier, or no fastText model")
+        position = _FASTTEXT_HEADER.size + (16 if is_new else 0)
         for _ in range(size):
             if (end := content.find(b"\0", position)) < 0:
                 raise ValueError("it ends within its list of words")
             position = end + _AFTER_A_WORD
+        shape = struct.Struct("<x2q" if is_new else "<2q")
         for _ in ("input", "output"):
-            rows, dim = struct.unpack_from("<2q", content, position + is_new)
-            position += is_new + 16 + 4 * rows * dim
+            rows, columns = shape.unpack_from(content, position)
+            position += shape.size + 4 * rows * columns
         if position != len(content):
             raise ValueError(f"it has {len(content):,} bytes, where its matrices need {position:,}")
+    require_size(size + buckets, dim, path)
 
 
 def read_fasttext(path: Path, encoding: str = "utf-8", vectors_only: bool = False) -> Any:
     from gensim.models import fasttext
 
-    def load(plain: Path) -> Any:
-        _require_whole(plain)
-        loader = fasttext.load_facebook_vectors if vectors_only else fasttext.load_facebook_model
-        return loader(str(plain.resolve()), encoding=encoding)
-
-    file = files.single_file(path)
-    opening = _opening(file)
-    try:
-        header = _FASTTEXT_HEADER.unpack_from(opening, 8 * opening.startswith(FASTTEXT_MAGIC))
-        require_size(header[13] + header[8], header[0], path)
-        if path.suffix == file.suffix and not file.member:
-            return load(path)
-        # gensim reads the matrices from the raw file, past any decompression.
-        with tempfile.TemporaryDirectory() as folder:
-            with file.binary() as stream, Path(folder, "model.bin").open("wb") as plain:
-                shutil.copyfileobj(stream, plain)
-            return load(Path(plain.name))
-    except InputError:
-        raise
-    except (AssertionError, ValueError, OverflowError, OSError, struct.error, NotImplementedError, TypeError) as error:
-        raise InputError(f"{path}: the fastText file is cut short, or of an unsupported kind ({error}).") from error
+    load = fasttext.load_facebook_vectors if vectors_only else fasttext.load_facebook_model
+    plain = path.resolve()
+    with tempfile.TemporaryDirectory() as folder:
+        if path.suffix != ".bin":  # gensim reads the matrices from the raw file, past any decompression
+            plain = Path(folder, "model.bin")
+            with files.single_file(path).binary() as stream, plain.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+        try:
+            _require_whole(plain)
+            return load(str(plain), encoding=encoding)
+        except InputError:
+            raise
+        except (AssertionError, ValueError, OverflowError, struct.error, NotImplementedError, TypeError) as error:
+            raise InputError(f"{path}: the fastText file is cut short, or of an unsupported kind ({error}).") from error
 
 
 def _unpickled(path: Path, allow_pickle: bool) -> Any:
@@ -93,26 +91,24 @@ def _unpickled(path: Path, allow_pickle: bool) -> Any:
         raise InputError(f"{path}: gensim cannot open it ({error}).") from error
 
 
-def read_vectors(file: files.File, encoding: str, allow_pickle: bool) -> Any:
-    """gensim's KeyedVectors, or None if the file is neither fastText's nor gensim's."""
-    opening = _opening(file)
-    if _is_fasttext(opening):
-        return read_fasttext(file.path, encoding, vectors_only=True)
-    if not opening.startswith(PICKLE_MAGIC):
-        return None
-    saved = _unpickled(file.path, allow_pickle)
+def entries(file: files.File, encoding: str, allow_pickle: bool) -> Iterator[tuple[str, Any]]:
+    """Each word and its vector."""
+    if is_pickle(file):
+        saved = _unpickled(file.path, allow_pickle)
+    else:
+        saved = read_fasttext(file.path, encoding, vectors_only=True)
     keyed = getattr(saved, "wv", saved)
     if not hasattr(keyed, "index_to_key"):
         raise InputError(f"{file}: holds a {type(saved).__name__}, which has no word vectors.")
-    return keyed
+    return zip(map(str, keyed.index_to_key), keyed.vectors, strict=True)
 
 
 def read_model(path: Path, allow_pickle: bool) -> dict[str, Any]:
     """The arguments of a `Model`."""
-    opening = _opening(files.single_file(path))
-    if _is_fasttext(opening):
+    file = files.single_file(path)
+    if is_fasttext(file):
         return _both_matrices(read_fasttext(path), path, one_loss=True)
-    if not opening.startswith(PICKLE_MAGIC):
+    if not is_pickle(file):
         raise InputError(f"{path}: not a model with two matrices. For a file of word vectors, use wp.load_vectors.")
     model = _unpickled(path, allow_pickle)
     if not hasattr(model, "wv"):

@@ -48,7 +48,7 @@ class _Job:
         name = self.corpus.name
         if ids.tokens == 0:
             raise InputError(f"{name}: the corpus holds no words.")
-        if self.corpus.tokenizer.is_built_in and self.corpus.bytes_to_split():  # a user's own tokens are trusted
+        if not self.corpus.has_own_tokens:  # a user's own tokens are trusted
             _require_words(ids, name)
         vocabulary = np.argsort(-ids.counts, kind="stable")[: np.count_nonzero(ids.counts >= settings.min_count)]
         if len(vocabulary) < 2:

@@ -1,11 +1,9 @@
 """The words and vectors in word2vec's text and binary formats, GloVe's, and the Embedding Projector's.
 
-gensim's reader is not used: it allocates whatever a header claims, pads a file that repeats a word,
-and cannot say which line is wrong.
+gensim's reader is not used: it allocates whatever a header claims, pads a short row, and names no line.
 """
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import chain, takewhile, zip_longest
 from pathlib import Path
@@ -19,26 +17,29 @@ from wordplus.storage import files
 
 LONGEST_WORD = 1 << 16  # bytes
 _LONGEST_LINE = 1 << 24
-_OPENING = 1 << 18
 
-_HEADER = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})\s*", re.ASCII)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.ASCII | re.IGNORECASE)
-_INTEGER = re.compile(r"[-+]?\d+")
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
-_REST_OF_A_PHRASE = re.compile(rb"(?:[^\x00-\x20]{0,60} ){1,10}")
+_HEADER = re.compile(r"\s*(\d{1,30})[ \t]+([1-9]\d{0,6})\s*\n", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_ROW_OF_TEXT = re.compile(r"\S*\s[-+.\deE\s]{3,}\n", re.ASCII)
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 Vector = NDArray[np.float32]
-Entry = tuple[str | None, Vector]  # None for a line whose word is blank
+Entry = tuple[str, Vector]
 
 
 def vector_file(path: files.PathLike) -> files.File:
-    place = files.existing(path)
-    if place.is_dir():
-        raise InputError(f"{place}: a folder, not a vector file. For a saved model, use wp.load_model.")
-    with files.File(place).binary() as stream:
-        first_line = stream.readline(100).decode("latin-1")
-    # Earlier versions of wordplus wrote plain text under a name in .zip.
-    return files.File(place) if _HEADER.fullmatch(first_line) else files.single_file(place)
+    file = files.File(files.existing(path))
+    if file.path.is_dir():
+        raise InputError(f"{file}: a folder, not a vector file. For a saved model, use wp.load_model.")
+    if _HEADER.match(file.opening()):  # earlier versions saved text under any ending, even .zip
+        return file
+    file = files.single_file(path)
+    if file.suffix in files.NOT_TEXT:
+        raise InputError(
+            f"{file}: a {file.suffix} file is not read as vectors. Unpack it, if it is an archive. "
+            "If it holds a matrix, load that yourself and call wp.Space(words, matrix)."
+        )
+    return file
 
 
 def labels_of(path: Path) -> Path:
@@ -47,19 +48,19 @@ def labels_of(path: Path) -> Path:
 
 
 def format_of(file: files.File) -> str:
-    """ "text" or "binary", which have word2vec's header; "projector"; or "glove", which is any other."""
-    with file.binary() as stream:
-        opening = stream.read(_OPENING)
-    first_line, _, rest = opening.decode("utf-8-sig", "replace").partition("\n")
-    rows = [cells for line in rest.split("\n")[:20] if (cells := _cells(line))]
-    is_numeric = all(map(_NUMBER.fullmatch, _cells(first_line)))
-    if file.suffix == ".tsv" and is_numeric and " " not in first_line.strip() and labels_of(file.path).is_file():
+    """One of "projector", word2vec's "text" and "binary", and "glove", which is text without a header."""
+    if file.suffix == ".tsv" and labels_of(file.path).is_file():
         return "projector"
-    if not _HEADER.fullmatch(first_line):
+    opening = file.opening()
+    header = _HEADER.match(opening)
+    if not header and file.suffix == ".bin":
+        raise InputError(f"{file}: this .bin file is neither word2vec's, which has a header, nor fastText's.")
+    if not header:
         return "glove"
-    # Any bytes can be read as floats, so a file is binary only if it is clearly not text.
-    is_written_out = all(map(_numbers_at_end, rows)) or _numbers_at_end(rows[0]) > 1
-    return "binary" if not is_written_out and (file.suffix == ".bin" or _NOT_TEXT.search(rest)) else "text"
+    # word2vec's two formats share their header, and people give either any ending.
+    if _ROW_OF_TEXT.match(opening, header.end()):
+        return "text"
+    return "binary" if file.suffix == ".bin" or _CONTROL.search(opening) else "text"
 
 
 def entries(file: files.File, limit: int | None = None, encoding: str = "utf-8") -> Iterator[Entry]:
@@ -67,148 +68,104 @@ def entries(file: files.File, limit: int | None = None, encoding: str = "utf-8")
     kind = format_of(file)
     if kind == "projector":
         return _projector_entries(file, encoding)
-    return _binary_entries(file, limit, encoding) if kind == "binary" else _text_entries(file, limit, encoding)
+    if kind == "binary":
+        return _binary_entries(file, limit, encoding)
+    return _text_entries(file, limit, encoding)
 
 
-def _cells(line: str) -> list[str]:
-    """Split on ASCII blanks only: real vocabularies hold no-break spaces."""
-    return [cell for cell in line.rstrip("\r\n").replace("\t", " ").split(" ") if cell]
-
-
-def _numbers_at_end(cells: list[str]) -> int:
-    return len(list(takewhile(_NUMBER.fullmatch, reversed(cells))))
-
-
-def _lines(file: files.File, encoding: str) -> Iterator[tuple[int, str]]:
+def _lines(file: files.File, encoding: str) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, after its place for error messages."""
     with file.text(encoding) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1):
-            if number == 1 and "\0" in line[:4] + line[-2:]:
-                raise InputError(
-                    f"{file}, line 1: holds NUL characters. It is no vector file, or needs encoding='utf-16'."
-                )
+            place = f"{file}, line {number}"
             if len(line) == _LONGEST_LINE:
-                raise InputError(f"{file}, line {number}: is over the limit of {_LONGEST_LINE:,} characters.")
-            if line.strip(" \t\n\f\x1a"):
-                yield number, line
+                raise InputError(f"{place}: is over the limit of {_LONGEST_LINE:,} characters.")
+            if not line.isspace():
+                yield place, line.replace("\t", " ")
 
 
 def _promised(file: files.File, header: re.Match[str], limit: int | None) -> tuple[int, int]:
-    rows, dim = int(header[1]), int(header[2])
+    rows, dim = map(int, header.groups())
     require_size(min(rows, limit or rows), dim, f"{file}, line 1")
-    if not 0 < dim <= _LONGEST_LINE:
-        raise InputError(f"{file}, line 1: the header promises vectors of {dim:,} dimensions.")
     return rows, dim
 
 
-def _vector(cells: list[str], dim: int, line: str, place: str) -> Vector:
+def _vector(cells: list[str], dim: int, place: str) -> Vector:
     try:
         if len(cells) != dim:
             raise ValueError(f"found {len(cells)}")
         with np.errstate(over="ignore"):
-            vector = np.array(cells, np.float32)
-        if not np.isfinite(vector).all():
-            raise ValueError("one is not finite")
+            return np.asarray_chkfinite(cells, np.float32)
     except ValueError as error:
         raise InputError(f"{place}: expected {dim} numbers, going by the first line ({error!s:.100}).") from None
-    if not line.endswith(("\n", " ")):
-        _check_last_number(cells, place)
-    return vector
 
 
-def _check_last_number(numbers: list[str], place: str) -> None:
-    """Without a line break after it, only its length can tell whether a file's last number is whole."""
-    *others, last = (len(number.lstrip("-")) for number in numbers)
-    if len(others) > 1 and last < min(others) - (len(set(others)) > 1) and numbers[-1] not in ("0", "0.0"):
+def _dimension(first_row: str, place: str) -> int:
+    """Of a file without a header."""
+    word, _, rest = first_row.partition(" ")
+    cells = rest.split()
+    dim = len(list(takewhile(_NUMBER.fullmatch, reversed(cells))))
+    if _NUMBER.fullmatch(word):
         raise InputError(
-            f"{place}: the file is cut short in its last number. If it is whole, end it with a line break."
+            f"{place}: holds numbers, but no word. The Projector's NAME.tsv has its words in NAME.metadata.tsv. "
+            "If this row's word is a number, put the counts of words and of dimensions on a line above it."
         )
-    if last < max(others, default=0):
-        warnings.warn(f"{place}: no line break follows {numbers[-1]}, so that number may be cut short.", stacklevel=2)
+    if not dim:
+        raise InputError(f"{place}: expected a word and its numbers, with spaces or tabs between.")
+    if dim > 2 and cells == list(map(str, range(dim))):
+        raise InputError(f"{place}: numbers the columns, as a table's header does. Remove it.")
+    return dim
 
 
 def _text_entries(file: files.File, limit: int | None, encoding: str) -> Iterator[Entry]:
     lines = _lines(file, encoding)
-    number, first = next(lines, (0, ""))
+    place, first = next(lines, ("", ""))
     if not first:
         return
+    rows = None
     if header := _HEADER.fullmatch(first):
         rows, dim = _promised(file, header, limit)
     else:
-        cells = _cells(first)
-        rows, dim, lines = None, _numbers_at_end(cells[1:]), chain([(number, first)], lines)
-        dim += first[0] in " \t" and not _INTEGER.fullmatch(cells[0]) and _numbers_at_end(cells) > dim  # a blank word
-        if not dim:
-            raise InputError(f"{file}, line {number}: expected a word and its numbers, with spaces or tabs between.")
-        if dim > 3 and cells[1:] == list(map(str, range(dim))):
-            raise InputError(f"{file}, line {number}: numbers the columns, as a table's header does. Remove it.")
-    read, is_all_numbers, has_decimals, has_warned = 0, True, False, False
-    for read, (number, line) in enumerate(lines, 1):
-        cells, place = _cells(line), f"{file}, line {number}"
-        # Split from the right, since real vocabularies hold words such as ". . .".
-        size = max(len(cells) - dim, 0 if line[0] in " \t" else 1)
-        if size > 1 and (surplus := _numbers_at_end(cells[1:size])):
-            # "route 66" is a word, if the vector's numbers do not look like that too.
-            if not all(map(_INTEGER.fullmatch, cells[size - surplus : size])) or all(
-                map(_INTEGER.fullmatch, cells[size:])
-            ):
-                size -= surplus
-            elif not has_warned:
-                has_warned = True
-                warnings.warn(f"{place}: {' '.join(cells[:size])!r} is read as one word.", stacklevel=2)
-        elif size > dim + 1 and _numbers_at_end(cells[1 : dim + 1]) == dim > 1:
-            raise InputError(f"{place}: holds more than one vector.")
-        require_size(read, dim, file)
-        is_all_numbers = is_all_numbers and bool(_NUMBER.fullmatch(cells[0]))
-        has_decimals = has_decimals or not _INTEGER.fullmatch(cells[0])
-        if rows is None and is_all_numbers and (has_decimals or file.suffix == ".tsv") and read == (limit or 1000):
-            break
-        yield " ".join(cells[:size]) or None, _vector(cells[size:], dim, line, place)
-    if rows is None and is_all_numbers and (has_decimals or file.suffix == ".tsv"):
-        hint = f" The Projector's format has them in {labels_of(file.path).name}." if file.suffix == ".tsv" else ""
-        raise InputError(f"{file}: holds numbers, but no words.{hint}")
-    if rows is not None and read != rows:
-        cut = " The file is cut short." if read < rows else ""
-        raise InputError(f"{file}, line {number}: the header promises {rows:,} words, but there are {read:,}.{cut}")
+        dim = _dimension(first, place)
+        lines = chain([(place, first)], lines)
+    count = 0
+    for place, line in lines:
+        count += 1
+        word, _, rest = line.partition(" ")  # only at an ASCII blank: real words hold no-break spaces
+        cells = rest.split()
+        # GloVe has words such as ". . .". If a later part is a number, though, the row is too long.
+        if not any(map(_NUMBER.fullmatch, cells[:-dim])):
+            word = " ".join([word, *cells[:-dim]]).strip(" ")
+            cells = cells[-dim:]
+        yield word, _vector(cells, dim, place)
+    if rows not in (None, count):
+        raise InputError(f"{place}: the header promises {rows:,} words, not {count:,}. The file may be cut short.")
 
 
 def _projector_entries(file: files.File, encoding: str) -> Iterator[Entry]:
-    labels, dim = files.File(labels_of(file.path)), 0
+    labels = files.File(labels_of(file.path))
     with labels.text(encoding) as stream:
-        words = [line.removesuffix("\n") for line in stream if line != "\n"]
+        words = [line.strip(" \n") for line in stream if line.strip(" \n")]
     if any("\t" in word for word in words):
         raise InputError(f"{labels}: has several columns. Keep only the words, without a header.")
-    for word, numbered in zip_longest(words, _lines(file, encoding)):
-        if word is None or numbered is None:
-            amount = "more" if word is None else "fewer"
-            raise InputError(f"{file}: has {amount} vectors than the {len(words):,} words in {labels.path.name}.")
-        number, line = numbered
-        cells = _cells(line)
+    dim = 0
+    for word, row in zip_longest(words, _lines(file, encoding)):
+        if word is None or row is None:
+            raise InputError(f"{file}: needs one vector for each of the {len(words):,} words in {labels.path.name}.")
+        place, line = row
+        cells = line.split()
         dim = dim or len(cells)
-        require_size(number, dim, file)
-        yield word, _vector(cells, dim, line, f"{file}, line {number}")
-
-
-def _is_extreme(numbers: bytes) -> bool:
-    with np.errstate(invalid="ignore"):
-        sizes = np.abs(np.frombuffer(numbers, "<f4", len(numbers) // 4))
-        return not ((sizes == 0) | ((sizes > 1e-15) & (sizes < 1e9))).all()
-
-
-def _is_out_of_step(numbers: bytes) -> bool:
-    """Whether these bytes start with more of the word: as floats they are wild, and without that start they are not."""
-    rest = _REST_OF_A_PHRASE.match(numbers)
-    if rest is None or not _is_extreme(numbers):
-        return False
-    return any(not _is_extreme(numbers[space.end() :]) for space in re.finditer(b" ", rest[0]))
+        yield word, _vector(cells, dim, place)
 
 
 def _binary_entries(file: files.File, limit: int | None, encoding: str) -> Iterator[Entry]:
-    spaces = "It or an earlier word may hold a space, which the binary format cannot mark"
+    spaces = "A word may hold a space, which the binary format cannot mark"
+    header = _HEADER.match(file.opening())
+    assert header is not None
+    rows, dim = _promised(file, header, limit)
     with file.binary() as stream:
-        header = _HEADER.fullmatch(stream.readline().decode("utf-8-sig"))
-        assert header is not None
-        rows, dim = _promised(file, header, limit)
-        byte, has_line_breaks = stream.read(1), True
+        stream.readline()
+        byte = stream.read(1)
         for row in range(1, rows + 1):
             spelling = bytearray()
             while byte not in (b" ", b"") and len(spelling) <= LONGEST_WORD:
@@ -216,21 +173,18 @@ def _binary_entries(file: files.File, limit: int | None, encoding: str) -> Itera
                 byte = stream.read(1)
             numbers = stream.read(4 * dim)
             if byte != b" " or len(numbers) < 4 * dim:
-                raise InputError(
-                    f"{file}: the header promises {rows:,} words, but the file is cut short at word {row:,}."
-                )
+                raise InputError(f"{file}: the header promises {rows:,} words, but it is cut short at word {row:,}.")
             try:
                 word = spelling.decode(encoding)
             except UnicodeError:
                 raise InputError(f"{file}: word {row:,} is not {encoding} text. {spaces}; or pass encoding=.") from None
-            # word2vec ends each vector with a line break, which shows that it was read in step. gensim does not.
+            vector = np.frombuffer(numbers, "<f4")
             byte = stream.read(1)
-            has_line_breaks = byte == b"\n" if row == 1 else has_line_breaks
-            is_astray = byte not in (b"\n", b"") if has_line_breaks else _is_out_of_step(numbers)
-            if is_astray or "\n" in word:
+            # Bytes read out of step make huge numbers. word2vec's line break, which gensim omits, rules that out.
+            if "\n" in word or (byte != b"\n" and np.abs(vector).max() > 1e9):
                 raise InputError(f"{file}: the vector of word {row:,}, {word!r:.40}, is out of step. {spaces}.")
             if byte == b"\n":
                 byte = stream.read(1)
-            yield word, np.frombuffer(numbers, "<f4")
+            yield word, vector
         if byte + stream.read(2) not in (b"", b"\n", b"\r\n"):
             raise InputError(f"{file}: goes on after word {rows:,}, which the header says is the last. {spaces}.")

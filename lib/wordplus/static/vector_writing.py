@@ -1,13 +1,10 @@
 """Writing vectors for other programs: word2vec text and binary, and the Embedding Projector's pair of files."""
 
-import bz2
-import gzip
-import lzma
 import re
-import warnings
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +15,6 @@ from wordplus.errors import InputError
 from wordplus.static import vector_formats
 from wordplus.storage import files
 
-_COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FORMATS = {".bin": "binary", ".tsv": "projector"}
 
 
@@ -32,10 +28,11 @@ def keyed_vectors(words: list[str], vectors: NDArray[np.float32]) -> Any:
 
 def save(words: list[str], vectors: NDArray[np.float32], path: files.PathLike) -> None:
     destination = Path(path).expanduser()
-    if destination.suffix.lower() in (".zst", ".lz4"):
-        raise InputError(f"{destination}: could not be read back. Compress as .gz, .bz2, .xz or .zip.")
-    inner = files.File(destination, destination.stem if destination.suffix.lower() == ".zip" else None)
-    kind, spellings = _FORMATS.get(inner.suffix, "text"), _spellings(words, destination)
+    ending = files.File(Path(destination.name.lower().removesuffix(".zip"))).suffix
+    if ending in files.NOT_TEXT:
+        raise InputError(f"{destination}: vectors are not saved as {ending}. End the name in .vec, .bin or .tsv.")
+    kind = _FORMATS.get(ending, "text")
+    spellings = _spellings(words, destination)
     _require_replaceable(destination, kind)
     with files.atomic(destination) as scratch:
         with _opened(scratch, destination) as stream:
@@ -44,21 +41,19 @@ def save(words: list[str], vectors: NDArray[np.float32], path: files.PathLike) -
             else:
                 _write_word2vec(stream, spellings, vectors, kind)
         if kind == "projector":
-            mark = "\ufeff".encode()  # a reader drops one from the start of a file
+            # A reader drops one byte-order mark from the start of a file, so a word that begins with one needs two.
+            encoding = "utf-8-sig" if spellings[0].startswith("\ufeff") else "utf-8"
             with files.atomic(vector_formats.labels_of(destination)) as labels:
-                labels.write_bytes(mark * spellings[0].startswith(mark) + b"\n".join(spellings) + b"\n")
+                labels.write_text("\n".join(spellings) + "\n", encoding, newline="\n")
 
 
-def _spellings(words: list[str], destination: Path) -> list[bytes]:
+def _spellings(words: list[str], destination: Path) -> list[str]:
     """The formats have no way to quote the blanks that they split on."""
-    written: dict[bytes, str] = {}
-    for word in words:
-        try:
-            spelling = re.sub(rb"\s", b"_", str(word).encode()) or b"_"
-        except UnicodeError:
-            raise InputError(f"{destination}: the word {word!r:.40} cannot be written as UTF-8.") from None
-        if len(spelling) > vector_formats.LONGEST_WORD:
-            raise InputError(f"{destination}: the word {word!r:.40}… is over {vector_formats.LONGEST_WORD:,} bytes.")
+    written: dict[str, str] = {}
+    for word in map(str, words):
+        spelling = re.sub(r"\s", "_", word, flags=re.ASCII) or "_"
+        if re.search("[\ud800-\udfff]", word) or len(word.encode()) > vector_formats.LONGEST_WORD:
+            raise InputError(f"{destination}: {word!r:.40} is not text of up to {vector_formats.LONGEST_WORD:,} bytes.")
         if spelling in written:
             raise InputError(
                 f"{destination}: {written[spelling]!r} and {word!r} become the same when spaces are written as _."
@@ -76,39 +71,31 @@ def _opened(scratch: Path, destination: Path) -> Iterator[IO[bytes]]:
         ):
             yield member
     else:
-        with _COMPRESSORS.get(destination.suffix.lower(), open)(scratch, "wb") as stream:
+        with files.COMPRESSORS.get(destination.suffix.lower(), open)(scratch, "wb") as stream:
             yield stream
 
 
-def _write_word2vec(stream: IO[bytes], spellings: list[bytes], vectors: NDArray[np.float32], kind: str) -> None:
+def _write_word2vec(stream: IO[bytes], spellings: list[str], vectors: NDArray[np.float32], kind: str) -> None:
     stream.write(b"%d %d\n" % vectors.shape)
     for spelling, vector in zip(spellings, vectors, strict=True):
         numbers = vector.astype("<f4").tobytes() if kind == "binary" else " ".join(map(str, vector)).encode()
-        stream.write(b"%s %s\n" % (spelling, numbers))
+        stream.write(b"%s %s\n" % (spelling.encode(), numbers))
 
 
 def _require_replaceable(destination: Path, kind: str) -> None:
-    places = [destination, *[vector_formats.labels_of(destination)] * (kind == "projector")]
-    taken = [place for place in places if place.exists() and not (place.is_file() and place.stat().st_size == 0)]
-    if taken and not (taken == places and _is_export(destination, kind)):
-        raise InputError(
-            f"{taken[0]}: holds something other than an export of this format, which saving would replace. "
-            "Choose another name, or delete it first."
-        )
-
-
-def _is_export(path: Path, kind: str) -> bool:
-    """Whether the whole file reads as one that `save` could have written there."""
-    try:
-        file = vector_formats.vector_file(path)
-        if file.member and zipfile.ZipFile(path).namelist() != [path.stem.lstrip(".")]:
-            return False
-        with warnings.catch_warnings(action="ignore"):
-            found = vector_formats.format_of(file)
-            is_plain_under_zip = found == "text" and path.suffix.lower() == ".zip" and not file.member
-            is_right_format = found == kind or is_plain_under_zip
-            return is_right_format and all(
-                word is not None and " " not in word for word, _ in vector_formats.entries(file)
-            )
-    except InputError:
-        return False
+    """Only an empty file is replaced, or one that reads in full as vectors in the same format."""
+    places = [destination]
+    if kind == "projector":
+        places.append(vector_formats.labels_of(destination))
+    taken = [place for place in places if place.is_dir() or (place.exists() and place.stat().st_size)]
+    if not taken:
+        return
+    with suppress(InputError):
+        file = vector_formats.vector_file(destination)
+        if vector_formats.format_of(file) == kind:
+            deque(vector_formats.entries(file), maxlen=0)  # reads to the end, and keeps nothing
+            return
+    raise InputError(
+        f"{taken[0]}: holds something other than an export of this format, which saving would replace. "
+        "Choose another name, or delete it first."
+    )

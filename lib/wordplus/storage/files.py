@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import glob
 import gzip
 import hashlib
 import io
@@ -12,50 +13,60 @@ import shutil
 import uuid
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
+
+from filelock import FileLock
 
 from wordplus.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-_DECOMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# Endings for which "name the file's encoding" would be the wrong advice.
+NOT_TEXT = {
+    *(".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".epub", ".odt", ".ods", ".rtf", ".ipynb"),
+    *(".zip", ".tar", ".tgz", ".7z", ".rar", ".zst", ".lz4"),
+    *(".parquet", ".arrow", ".npy", ".npz", ".safetensors", ".pt", ".pth", ".h5", ".hdf5", ".gguf", ".onnx"),
+}
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
 class File:
-    """A file on disk, perhaps compressed, or one member of a zip archive."""
+    """A file on disk, perhaps compressed, or one member of an open zip archive."""
 
     path: Path
     member: str | None = None
-    archive: zipfile.ZipFile | None = field(default=None, compare=False, repr=False)  # when it is open already
+    archive: zipfile.ZipFile | None = None
 
     def __str__(self) -> str:
         return f"{self.path}:{self.member}" if self.member else str(self.path)
 
     @property
+    def name(self) -> PurePath:
+        """In lower case, and without its folders."""
+        return PurePath(PurePath(self.member or self.path).name.lower())
+
+    @property
     def suffix(self) -> str:
         """The ending that tells the format: `.csv` for `a.CSV.gz`."""
-        name = PurePosixPath((self.member or self.path.name).lower())
-        return PurePosixPath(name.stem).suffix if name.suffix in _DECOMPRESSORS else name.suffix
+        return PurePath(self.name.stem).suffix if self.name.suffix in COMPRESSORS else self.name.suffix
 
     def _open(self) -> IO[bytes]:
-        if not self.member:
+        if not (self.archive and self.member):
             return self.path.open("rb")
         try:
-            return (self.archive or zipfile.ZipFile(self.path)).open(self.member)
+            return self.archive.open(self.member)
         except RuntimeError as error:  # a password, or a compression that Python lacks
             raise InputError(f"{self}: cannot be unpacked ({error}). Unzip it first.") from None
 
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
-        decompress = _DECOMPRESSORS.get(PurePosixPath((self.member or self.path.name).lower()).suffix)
+        decompress = COMPRESSORS.get(self.name.suffix)
         try:
             with self._open() as stream:
                 yield decompress(stream) if decompress else stream
@@ -64,7 +75,7 @@ class File:
 
     @contextmanager
     def text(self, encoding: str = "utf-8", newline: str | None = None) -> Iterator[IO[str]]:
-        codec = _codec(encoding)
+        codec = codec_of(encoding)
         try:
             with self.binary() as stream:
                 yield io.TextIOWrapper(stream, encoding=codec, newline=newline)
@@ -74,25 +85,24 @@ class File:
                 "encoding, as in encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
             ) from None
 
-    def opening(self, characters: int, encoding: str = "utf-8") -> str:
-        """The start of the text, to tell its format by. Bytes that cannot be decoded are left for the reader."""
+    def opening(self, encoding: str = "utf-8") -> str:
+        """The start of the text. Bytes that cannot be decoded are left for the reader to report."""
         with self.text(encoding) as stream:
             assert isinstance(stream, io.TextIOWrapper)
             stream.reconfigure(errors="replace")
-            return stream.read(characters)
+            return stream.read(1 << 17)
 
     def _first_undecodable_line(self, codec: str) -> int:
-        decoder, number = codecs.getincrementaldecoder(codec)(), 1
-        with self.binary() as stream:
-            try:
-                while piece := stream.readline(1 << 20):
-                    number += decoder.decode(piece).count("\n")
-            except UnicodeError:
-                pass
+        decoder = codecs.getincrementaldecoder(codec)()
+        number = 1
+        with self.binary() as stream, suppress(UnicodeError):
+            while block := stream.readline(1 << 20):
+                number += decoder.decode(block).count("\n")
         return number
 
 
-def _codec(encoding: str) -> str:
+def codec_of(encoding: str) -> str:
+    """For UTF-8, the codec that drops a byte-order mark."""
     try:
         "a".encode(encoding)  # unlike a look-up, this also refuses codecs that are not for text
     except LookupError:
@@ -114,26 +124,13 @@ def is_hidden(relative: PurePath) -> bool:
 
 
 def members(path: Path) -> list[File]:
-    """The file itself, or the files in it if it is a zip archive. Nothing is ever extracted to disk."""
+    """The file itself, or the files in it if it is a zip archive, which stays open for as long as they are kept."""
     if path.suffix.lower() != ".zip":
         return [File(path)]
-    with File(path).binary() as stream:
-        names = sorted(zipfile.ZipFile(stream).namelist())
-    return [File(path, name) for name in names if not name.endswith("/") and not is_hidden(PurePosixPath(name))]
-
-
-def in_turn(found: Iterable[File]) -> Iterator[File]:
-    """Files to be read one after another. An archive stays open meanwhile, since opening it reads its whole index."""
-    for (path, is_archive), group in groupby(found, lambda file: (file.path, file.member is not None)):
-        if is_archive:
-            with zipfile.ZipFile(path) as archive:
-                yield from (File(path, file.member, archive) for file in group)
-        else:
-            yield from group
-
-
-def is_compressed(path: Path) -> bool:
-    return path.suffix.lower() in {*_DECOMPRESSORS, ".zip"}
+    with File(path).binary():  # explains a damaged archive
+        archive = zipfile.ZipFile(path)
+    names = sorted(name for name in archive.namelist() if not name.endswith("/"))
+    return [File(path, name, archive) for name in names if not is_hidden(PurePosixPath(name))]
 
 
 def single_file(path: PathLike) -> File:
@@ -146,18 +143,6 @@ def single_file(path: PathLike) -> File:
 def sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def sha256_of_each(paths: list[Path], threads: int) -> dict[Path, str]:
-    def of_share(share: list[Path]) -> dict[Path, str]:
-        try:
-            return {path: sha256(path) for path in share}
-        except OSError as error:
-            raise InputError(f"{error.filename}: cannot be read ({error.strerror}).") from None
-
-    with ThreadPoolExecutor(threads) as pool:
-        shares = pool.map(of_share, [paths[first::threads] for first in range(threads)])
-        return {path: hashed for share in shares for path, hashed in share.items()}
 
 
 def digest(value: object) -> str:
@@ -173,19 +158,33 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
+def _claimed(scratch: Path, timeout: float) -> Iterator[None]:
+    """Sole use of a scratch path, which is then removed. The system releases the lock if its holder is killed."""
+    lock = FileLock(f"{scratch}.lock")
+    lock.acquire(timeout)
+    try:
+        yield
+    finally:
+        remove(scratch)
+        lock.release()
+        remove(Path(lock.lock_file))
+
+
+@contextmanager
 def atomic(destination: PathLike) -> Iterator[Path]:
     """A scratch path that becomes `destination`, file or folder, only if the block succeeds."""
     final = Path(destination).expanduser().resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
+    for lock in final.parent.glob(f".partial-????????-{glob.escape(final.name)}.lock"):
+        with suppress(OSError), _claimed(lock.with_suffix(""), timeout=0):
+            pass  # a killed save left this, or its lock would not be free
     scratch = final.with_name(f".partial-{uuid.uuid4().hex[:8]}-{final.name}")
-    try:
+    with _claimed(scratch, timeout=-1):
         yield scratch
         if scratch.is_dir() and final.is_dir():
             _replace_folder(final, scratch)
         else:
             scratch.replace(final)
-    finally:
-        remove(scratch)
 
 
 def _replace_folder(final: Path, scratch: Path) -> None:
@@ -199,7 +198,7 @@ def _replace_folder(final: Path, scratch: Path) -> None:
     if working and working.is_relative_to(final):  # the process has moved away with the old folder
         working.mkdir(parents=True, exist_ok=True)
         os.chdir(working)
-    remove(previous)
+    previous.rename(scratch)  # to be removed as scratch is, even after a kill
 
 
 def write_json(path: Path, value: object) -> None:

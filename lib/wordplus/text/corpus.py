@@ -8,25 +8,24 @@ import math
 import os
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib import metadata
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from wordplus.errors import InputError, require_choice, suggestion
-from wordplus.storage import files, machine, provenance, source_code, table_columns
+from wordplus.storage import files, provenance
 from wordplus.text import corpus_files, documents, fragments, named_corpora, token_ids
+from wordplus.text.fragments import Fragment
+from wordplus.text.named_corpora import NAMES
 from wordplus.text.tokens import Splitter, Tokenizer
 
-NAMES = tuple(named_corpora.CORPORA)
-_SOURCE = [source_code.of_module(__file__, "regex", "gensim"), source_code.of_module(table_columns.__file__)]
-_BYTES_PER_TOKEN = 6
-_COMPRESSION = 3
-
-
-class _Part(NamedTuple):
-    name: str | None  # None for a user's own files
-    files: list[files.File]
+_FOR_TEXTS = " For texts in memory, use wp.Corpus.from_texts."
+# All the code that makes token ids is in these two folders, which import nothing above them.
+_MODULES = [*Path(__file__).parent.glob("*.py"), *Path(files.__file__).parent.glob("*.py")]
+_CODE = [sorted(map(files.sha256, _MODULES)), metadata.version("regex"), metadata.version("gensim")]
 
 
 class Corpus:
@@ -36,9 +35,11 @@ class Corpus:
     max_tokens  stop after this many tokens
     shuffle     a seed that puts the documents in random order; with `max_tokens`, samples are nested
     tokenizer   "words", "whitespace", a function, or "module:function"
-    column      the text column of tables, or the key in JSON
+    column      the text column of a table, or the key in JSON; without it, "text"
     separator   between a table's cells, where it is not a tab, comma or semicolon
     layout      of plain text: "lines" (a passage a line), "paragraphs" (hard-wrapped), or "auto"
+
+    A file's ending says what it is. With `column` or `separator`, a `.txt` file is a table.
     """
 
     def __init__(
@@ -50,7 +51,7 @@ class Corpus:
         tokenizer: str | Splitter = "words",
         lowercase: bool = True,
         encoding: str = "utf-8",
-        column: str = documents.DEFAULT_COLUMN,
+        column: str | None = None,
         separator: str | None = None,
         layout: str = "auto",
     ) -> None:
@@ -61,19 +62,15 @@ class Corpus:
             raise InputError(f"max_tokens must be a positive number, not {max_tokens!r}.")
         if shuffle is not None and not (isinstance(shuffle, int | np.integer) and 0 <= shuffle < 2**32):
             raise InputError(f"shuffle must be a seed, a whole number from 0 to 2**32 - 1, not {shuffle!r}.")
-        for option, value in {"encoding": encoding, "column": column, "separator": separator or ""}.items():
+        for option, value in {"encoding": encoding, "column": column or "", "separator": separator or ""}.items():
             if not isinstance(value, str):
                 raise InputError(f"{option} must be a string, not {value!r}.")
-        given: Any = source
-        self.sources: list[files.PathLike] = list(given) if _is_collection(given) else [given]
-        for one in self.sources:
-            _require_source(one)
-        self.max_tokens: int | None = None if max_tokens is None else int(max_tokens)
-        self.shuffle: int | None = None if shuffle is None or shuffle is False else int(shuffle)
+        self.sources = _sources(source)
+        self.max_tokens = None if max_tokens is None else int(max_tokens)
+        self.shuffle = None if shuffle is None or shuffle is False else int(shuffle)
         self.tokenizer = Tokenizer(_imported(tokenizer), lowercase)
-        self.encoding, self.column, self.separator, self.layout = encoding, column, separator, layout
+        self._options = documents.FileOptions(encoding, column, separator, layout)
         self._texts: list[str | list[str]] = []
-        self._parts: list[_Part] | None = None
         self._said: set[str] = set()
 
     @classmethod
@@ -84,13 +81,14 @@ class Corpus:
                 f"from_texts takes strings or lists of tokens, not a {type(texts).__name__}. "
                 "Of a table, give one column, as in table['text']. For a file, use wp.Corpus(path)."
             )
-        corpus = cls([], **options)
-        for number, text in enumerate([texts] if isinstance(texts, str) else texts, 1):
+        if isinstance(texts, str):
+            texts = [texts]
+        corpus = cls("texts", **options)
+        corpus.sources = []
+        for number, text in enumerate(texts, 1):
             document = list(text) if _is_collection(text) else text
-            if not (
-                isinstance(document, str)
-                or (isinstance(document, list) and all(isinstance(token, str) for token in document))
-            ):
+            is_tokens = isinstance(document, list) and all(isinstance(token, str) for token in document)
+            if not (is_tokens or isinstance(document, str)):
                 raise InputError(f"Text {number} is {text!r:.40}, not a string or a list of strings.")
             corpus._texts.append(document)
         return corpus
@@ -99,68 +97,55 @@ class Corpus:
     def name(self) -> str:
         return "+".join(Path(source).name or Path(source).resolve().name for source in self.sources) or "texts"
 
+    @property
+    def has_own_tokens(self) -> bool:
+        """Whether the user split the text, with a function or beforehand."""
+        return not self.tokenizer.is_built_in or any(isinstance(text, list) for text in self._texts)
+
     def __repr__(self) -> str:
         return f"Corpus({self.name!r})"
 
     def __iter__(self) -> Iterator[list[str]]:
         return token_ids.encode(self).passages()
 
-    def _find(self, source: files.PathLike) -> _Part:
-        if isinstance(source, str) and source in NAMES:
-            return _Part(source, [files.File(path) for path in named_corpora.paths_of(source)])
-        search = _search(source)
-        part = _Part(None, list(search.members()))
-        if search.left_out and (note := f"{source}: {search.describe_left_out()}") not in self._said:
-            self._said.add(note)
-            print(note)
-        return part
-
-    def _found(self) -> list[_Part]:
-        """The files as the latest fingerprint saw them."""
-        if self._parts is None:
-            self._parts = [self._find(source) for source in self.sources]
-        return self._parts
-
-    def _reading(self) -> documents.Reading:
-        endings = {file.suffix for part in self._found() if part.name is None for file in part.files}
-        has_tables = bool(endings & (documents.TABLES | documents.JSON))
-        return documents.Reading(self.encoding, self.column, self.layout, self.separator, has_tables)
-
-    def streams(self) -> named_corpora.Streams:
-        """Each file's name, for error messages, with its pieces."""
-        how = self._reading()
-        for part in self._found():
-            if part.name is None:
-                yield from ((str(file), documents.read(file, how)) for file in files.in_turn(part.files))
-            else:
-                yield from named_corpora.CORPORA[part.name].read(part.files)
-        for number, text in enumerate(self._texts, 1):
-            ready: list[fragments.Fragment] = [(number, text), (number, fragments.Boundary.DOCUMENT)]
-            yield "texts", fragments.passages(number, text) if isinstance(text, str) else ready
-
-    def fingerprint(self) -> str:
-        """A hash of the content and of how it is read, and by what code."""
-        self._parts = None
-        hashes = files.sha256_of_each(self._paths(), machine.threads())
-        read = [
-            (part.name, [(hashes[file.path], file.member, file.suffix) for file in part.files])
-            for part in self._found()
-        ]
+    def open(self) -> tuple[str, Iterator[Fragment]]:
+        """A hash of the content, of how it is read and by what code; and the text, which is read lazily."""
+        try:
+            found = [self._find(source) for source in self.sources]
+            hashes = [[(path.name, files.sha256(path)) for path in paths] for paths in found]
+        except PermissionError as error:
+            raise InputError(f"{error.filename}: cannot be read ({error.strerror}).") from None
         in_memory = hashlib.sha256()
         for text in self._texts:
             in_memory.update(json.dumps(text).encode())
-        content = files.digest([read, self._reading(), in_memory.hexdigest()])
+        names = [source if source in NAMES else None for source in self.sources]
+        content = files.digest([names, hashes, self._options, in_memory.hexdigest()])
         provenance.note("data", self.name, content)
-        return files.digest([content, _SOURCE])
+        return files.digest([content, _CODE]), self._read(found)
 
-    def bytes_to_split(self) -> int:
-        """Roughly; and none if some texts came as tokens."""
-        if not all(isinstance(text, str) for text in self._texts):
-            return 0
-        return sum(map(len, self._texts)) + sum(map(_rough_bytes, self._paths()))
+    def _find(self, source: files.PathLike) -> list[Path]:
+        if source in NAMES:
+            return named_corpora.paths_of(str(source))
+        search = corpus_files.Search(source)
+        shown = str(source)[:200]
+        if search.left_out and not search.found:
+            raise InputError(f"{shown}: holds no text files; {search.describe_left_out()}")
+        if not search.found:
+            hint = _FOR_TEXTS if shown.count(" ") > 2 else suggestion(shown, NAMES)
+            raise InputError(f"{shown}: no such corpus, and no files there.{hint}")
+        if search.left_out and shown not in self._said:
+            self._said.add(shown)
+            print(f"{shown}: {search.describe_left_out()}")
+        return search.found
 
-    def _paths(self) -> list[Path]:
-        return list(dict.fromkeys(file.path for part in self._found() for file in part.files))
+    def _read(self, found: list[list[Path]]) -> Iterator[Fragment]:
+        for source, paths in zip(self.sources, found, strict=True):
+            if source in NAMES:
+                yield from named_corpora.read(str(source), paths)
+            else:
+                for file in chain.from_iterable(map(corpus_files.texts_in, paths)):
+                    yield from documents.read(file, self._options)
+        yield from fragments.records(self._texts)
 
 
 def _is_collection(value: object) -> bool:
@@ -168,11 +153,13 @@ def _is_collection(value: object) -> bool:
     return isinstance(value, Iterable) and not (isinstance(value, str | bytes | Mapping) or hasattr(value, "columns"))
 
 
-def _require_source(source: object) -> None:
-    if not isinstance(source, str | os.PathLike) or (isinstance(source, str) and "\n" in source):
-        raise InputError("A corpus is given by names or paths. For texts in memory, use wp.Corpus.from_texts.")
-    if not str(source).strip():
+def _sources(given: Any) -> list[files.PathLike]:
+    sources = list(given) if _is_collection(given) else [given]
+    if not all(isinstance(source, str | os.PathLike) and "\n" not in str(source) for source in sources):
+        raise InputError(f"A corpus is given by names or paths.{_FOR_TEXTS}")
+    if not sources or not all(str(source).strip() for source in sources):
         raise InputError("The corpus's name is empty. For the current folder, write '.'.")
+    return sources
 
 
 def _imported(tokenizer: str | Splitter) -> str | Splitter:
@@ -185,30 +172,3 @@ def _imported(tokenizer: str | Splitter) -> str | Splitter:
     except (ImportError, AttributeError, ValueError) as error:
         raise InputError(f"Cannot import the tokeniser {tokenizer!r} ({error}).") from None
     return function
-
-
-def _search(source: files.PathLike) -> corpus_files.Search:
-    _require_source(source)
-    search, shown = corpus_files.Search(source), str(source)[:200]
-    if search.left_out and not search.found:
-        raise InputError(f"{shown}: holds no text files; {search.describe_left_out()}")
-    if not search.found:
-        hint = " For texts in memory, use wp.Corpus.from_texts." if shown.count(" ") > 2 else suggestion(shown, NAMES)
-        raise InputError(f"{shown}: no such corpus, and no files there.{hint}")
-    return search
-
-
-def find_files(source: files.PathLike) -> list[Path]:
-    """The files that a path, folder or glob stands for, in a fixed order."""
-    return _search(source).found
-
-
-def rough_tokens(source: files.PathLike) -> float:
-    """A corpus's size within a factor of two or three, without downloading or reading it."""
-    if isinstance(source, str) and source in NAMES:
-        return named_corpora.CORPORA[source].rough_tokens
-    return sum(map(_rough_bytes, find_files(source))) / _BYTES_PER_TOKEN
-
-
-def _rough_bytes(path: Path) -> int:
-    return path.stat().st_size * (_COMPRESSION if files.is_compressed(path) else 1)

@@ -2,36 +2,26 @@
 
 import glob
 import os
-from collections.abc import Iterator
 from functools import cache
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePath
 
 import regex
 
-from wordplus.errors import InputError
 from wordplus.storage import files, paths
 from wordplus.text import documents
 
-_ABOUT_THE_TEXTS = regex.compile(
-    r"(?i)(?:\d+[-_])?(?:read_?me|licen[cs]e|copying|changelog|citation|makefile|requirements|metadata|manifest)"
-    r"(?:\.\w+)*|readme[-_].*|results_subtask\d.*\.tsv|.*\.metadata\.tsv"
+# Files with an ending that we read, which are no texts: notes about them, our own exports, logs and backups.
+_NOT_TEXTS = regex.compile(
+    r"(?:\d+[-_])?(?:read_?me|licen[cs]e|copying|changelog|citation|makefile|requirements|metadata|manifest)"
+    r"(?:\.\w+)*|readme[-_].*|results_subtask\d.*\.tsv|.*\.metadata\.tsv|.*\.log(?:\.\w+)?|.*~|#.*#|~\$.*"
 )
-_BACKUP = regex.compile(r"(?i).*~|#.*#|~\$.*|.*\.(?:bak|backup|old|orig|swp|tmp|part|crdownload)")
-_OTHER_KINDS = {
-    *documents.NOT_TEXT,
-    *documents.MARKUP,
-    *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".tif", ".tiff", ".ico", ".mp3", ".mp4", ".wav", ".flac"),
-    *(".py", ".pyc", ".r", ".sh", ".bat", ".js", ".css", ".exe", ".dll", ".lnk", ".xsl", ".xsd", ".dtd", ".rng"),
-    *(".yaml", ".yml", ".toml", ".ini", ".cfg", ".cff", ".lock", ".log", ".bib", ".md5", ".sha256"),
-    *(".vec", ".bin", ".npy", ".npz", ".kv", ".model", ".pkl", ".pickle", ".pt", ".safetensors", ".db", ".sqlite"),
-}
 # By what they hold: a run, a model, a Python environment, a conda one.
 _NOT_CORPORA = [("manifest.json", "jobs"), ("model.json", "target.npy"), ("pyvenv.cfg",), ("conda-meta",)]
 
 
-def _is_stray(name: str) -> bool:
-    is_other_kind = files.File(Path(name)).suffix in _OTHER_KINDS
-    return is_other_kind or bool(_ABOUT_THE_TEXTS.fullmatch(name) or _BACKUP.fullmatch(name))
+def _is_text(file: files.File) -> bool:
+    is_read = documents.kind_of(file) is not None or file.name.suffix == ".zip"
+    return is_read and not _NOT_TEXTS.fullmatch(str(file.name))
 
 
 def _is_stray_folder(folder: Path) -> bool:
@@ -42,6 +32,12 @@ def _is_stray_folder(folder: Path) -> bool:
     return any(all((folder / name).exists() for name in names) for names in _NOT_CORPORA)
 
 
+def texts_in(path: Path) -> list[files.File]:
+    """The file itself, or the texts in a zip archive. An archive of one file stands for that file."""
+    inside = files.members(path)
+    return inside if len(inside) == 1 else list(filter(_is_text, inside))
+
+
 class Search:
     """What one source stands for: the paths `found`, in a fixed order, and those `left_out`.
 
@@ -50,19 +46,16 @@ class Search:
 
     def __init__(self, source: files.PathLike) -> None:
         self.found: list[Path] = []
-        self.left_out: list[PurePath] = []
+        self.left_out: set[PurePath] = set()
         self._seen: set[str] = set()
         path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path's own raises for "~word")
-        try:
-            # Unlike Path's methods, these say no to a name that is too long to be one.
-            if os.path.isdir(path):  # noqa: PTH112
-                self._enter(path, path.resolve())
-            elif os.path.exists(path):  # noqa: PTH110
-                self.found.append(path)
-            elif "\0" not in str(path) and len(str(path)) < 1000:
-                self._match(path)
-        except OSError as error:
-            raise InputError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+        # Unlike Path's methods, these say no to a name that is too long to be one.
+        if os.path.isdir(path):  # noqa: PTH112
+            self._enter(path, path.resolve())
+        elif os.path.exists(path):  # noqa: PTH110
+            self._take(path)
+        elif "\0" not in str(path) and len(str(path)) < 1000:
+            self._match(path)
 
     def _is_new(self, path: Path) -> bool:
         real = os.path.realpath(path)
@@ -70,44 +63,42 @@ class Search:
         self._seen.add(real)
         return is_new
 
+    def _take(self, path: Path) -> None:
+        self.found.append(path)
+        inside = files.members(path)
+        self.left_out.update(path / str(file.member) for file in inside if len(inside) > 1 and not _is_text(file))
+
     def _enter(self, folder: Path, top: Path) -> None:
         if not self._is_new(folder):
             return
-        with os.scandir(folder) as entries:
-            visible = sorted(folder / entry.name for entry in entries if not files.is_hidden(PurePath(entry.name)))
-        for path in visible:
+        for path in sorted(folder.iterdir()):
+            if files.is_hidden(PurePath(path.name)):
+                continue
             if path.is_dir() and not _is_stray_folder(path) and path.resolve() not in top.parents:
                 self._enter(path, top)
-            elif path.is_file() and not _is_stray(path.name) and self._is_new(path):
-                self.found.append(path)
+            elif path.is_file() and _is_text(files.File(path)) and self._is_new(path):
+                self._take(path)
             else:
-                self.left_out.append(path)
+                self.left_out.add(path)
 
     def _match(self, pattern: Path) -> None:
         fixed = next(parent for parent in pattern.parents if not regex.search(r"[*?[]", str(parent)))
         is_stray_folder = cache(_is_stray_folder)
         matches = sorted(map(Path, glob.glob(str(pattern), recursive=True)))
-        wants_strays = all(_is_stray(match.name) for match in matches)  # as "*.log" does
+        wanted = {match for match in matches if match.is_dir() or _is_text(files.File(match))}
+        wanted = wanted or set(matches)  # "*.log" asks for logs
         for match in matches:
             folders = [folder for folder in [match, *match.parents] if fixed in folder.parents and folder.is_dir()]
-            if any(map(is_stray_folder, folders)) or (_is_stray(match.name) and not wants_strays):
-                self.left_out.append(match)
+            if match not in wanted or any(map(is_stray_folder, folders)):
+                self.left_out.add(match)
             elif match.is_dir():
                 self._enter(match, match.resolve())
             elif match.is_file() and self._is_new(match):
-                self.found.append(match)
-
-    def members(self) -> Iterator[files.File]:
-        """The files found, with each zip archive taken for a folder."""
-        for path in self.found:
-            inside = files.members(path)
-            for file in inside:
-                if len(inside) > 1 and _is_stray(PurePosixPath(file.member or "").name):
-                    self.left_out.append(PurePath(str(file)))
-                else:
-                    yield file
+                self._take(match)
 
     def describe_left_out(self) -> str:
-        left_out = list(dict.fromkeys(self.left_out))
-        examples = ", ".join(path.name for path in left_out[:3]) + ", ..." * (len(left_out) > 3)
-        return f"left out {len(left_out):,} of its files and folders ({examples}). To read one, name it as a source."
+        examples = ", ".join(path.name for path in sorted(self.left_out)[:3])
+        return (
+            f"left out {len(self.left_out):,} of its files and folders, such as {examples}. "
+            "To read one, name it as a source, or match it with a glob."
+        )

@@ -5,19 +5,20 @@ each string in a hash table. Only a string that is new is tokenised, in Python.
 """
 
 from array import array
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wordplus.text.fragments import Boundary
-from wordplus.text.tokens import Tokenizer
+from wordplus.text.fragments import Boundary, Fragment
+from wordplus.text.tokens import Numbering, Tokenizer
 
 Array = NDArray[Any]
 
-# UTF-8 uses neither byte. Read as signed numbers, they are the boundaries' own values.
-BOUNDARY_BYTES = {boundary: bytes([256 + boundary]) for boundary in Boundary}
+_BLOCK = 1 << 20
+# A boundary is written as the byte 256 plus its value. UTF-8 uses neither of those two bytes.
 _FIRST_BOUNDARY_BYTE = 256 + min(Boundary)
 _NEWLINE = ord("\n")
 
@@ -28,10 +29,25 @@ _NO_BYTES_BEFORE = -1
 TABLE_SLOTS = 1 << 22
 
 
+def as_bytes(fragments: Iterable[Fragment]) -> Iterator[bytes]:
+    """Blocks of UTF-8 text, with the boundaries in it."""
+    pending = bytearray()
+    for fragment in fragments:
+        if isinstance(fragment, str):
+            pending += fragment.encode("utf-8", "surrogatepass") + b" "
+        elif isinstance(fragment, Boundary):
+            pending.append(256 + fragment)
+        if len(pending) >= _BLOCK:
+            yield bytes(pending)
+            pending.clear()
+    yield bytes(pending)
+
+
 @njit(nogil=True, cache=True)
 def _cut(text: Array, is_inner: Array) -> Array:
     """The positions of the bytes that are in no string. There is no branch here for the processor to guess wrong."""
-    cuts, found = np.empty(len(text), np.int32), 0
+    cuts = np.empty(len(text), np.int32)
+    found = 0
     for at in range(len(text)):
         cuts[found] = at
         found += not is_inner[text[at]]
@@ -41,11 +57,13 @@ def _cut(text: Array, is_inner: Array) -> Array:
 @njit(nogil=True, cache=True)
 def _number_strings(text: Array, eights: Array, cuts: Array, table: Array, count: int) -> tuple[Array, Array, int]:
     """Each string's number, among the boundaries; the new strings, a line each; and how many slots they took."""
-    numbers, new = np.empty(2 * len(cuts), np.int32), np.empty(len(text), np.uint8)
+    numbers = np.empty(2 * len(cuts), np.int32)
+    new = np.empty(len(text), np.uint8)
     written = spelt = taken = start = 0
     for stop in cuts:
         if stop > start:
-            parent, slot = np.int64(_NO_BYTES_BEFORE), np.int64(0)
+            parent = np.int64(_NO_BYTES_BEFORE)
+            slot = np.int64(0)
             for at in range(start, stop, 8):
                 # Bytes past the string's end become 0xFF, which no string holds.
                 eight = eights[at] | (~np.uint64(0xFF) << np.uint64(8 * (min(stop - at, 8) - 1)))
@@ -79,7 +97,8 @@ def _expand(numbers: Array, edges: Array, ids: Array) -> Array:
     size = 0
     for number in numbers:
         size += 1 if number < 0 else edges[number + 1] - edges[number]
-    expanded, written = np.empty(size, np.int32), 0
+    expanded = np.empty(size, np.int32)
+    written = 0
     for number in numbers:
         if number < 0:
             expanded[written] = number
@@ -92,21 +111,23 @@ def _expand(numbers: Array, edges: Array, ids: Array) -> Array:
 
 
 class Scanner:
-    """Numbers words in the order met, and appends the new ones to `words`."""
+    """Gives the ids of text, and adds each new word to `numbering`."""
 
-    def __init__(self, tokenizer: Tokenizer, words: list[str]) -> None:
-        self.tokenizer, self.words = tokenizer, words
-        self.vocabulary: dict[str, int] = {}
+    def __init__(self, tokenizer: Tokenizer, numbering: Numbering) -> None:
+        self.tokenizer = tokenizer
+        self.numbering = numbering
         self.is_inner = np.array([bool(tokenizer(chr(byte))) for byte in range(128)] + [True] * 128)
         self.is_inner[_FIRST_BOUNDARY_BYTE:] = False
         self._start_table(TABLE_SLOTS)
 
     def _start_table(self, slots: int) -> None:
-        self.table, self.taken = np.zeros(slots, _SLOT), 0
-        self.edges, self.ids = array("i", [0]), array("i")
+        self.table = np.zeros(slots, _SLOT)
+        self.taken = 0
+        self.edges = array("i", [0])
+        self.ids = array("i")
 
     def __call__(self, text: bytes) -> NDArray[np.int32]:
-        """The ids of UTF-8 text with `BOUNDARY_BYTES` in it."""
+        """The ids of a block from `as_bytes`."""
         data = np.frombuffer(text + b" " * 8, np.uint8)
         eights = np.ndarray(len(text), "<u8", data, strides=[1])  # the eight bytes from each position on
         cuts = _cut(data, self.is_inner)
@@ -120,11 +141,7 @@ class Scanner:
         return ids
 
     def _learn(self, strings: bytes) -> None:
-        vocabulary, ids, lowercase = self.vocabulary, self.ids, self.tokenizer.lowercase
         for string in strings.decode(errors="surrogatepass").split("\n")[:-1]:
-            is_plain = string.isascii() and string.isalnum()
-            for word in [string.lower() if lowercase else string] if is_plain else self.tokenizer(string):
-                ids.append(number := vocabulary.setdefault(word, len(vocabulary)))
-                if number == len(self.words):
-                    self.words.append(word)
-            self.edges.append(len(ids))
+            for word in self.tokenizer(string):
+                self.ids.append(self.numbering[word])
+            self.edges.append(len(self.ids))

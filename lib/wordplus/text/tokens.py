@@ -11,6 +11,7 @@ from wordplus.errors import InputError, require_choice
 
 Splitter = Callable[[str], Iterable[str]]
 
+MAX_TOKEN_CHARACTERS = 10_000
 # Python's own \w stops at combining marks, which would cut Hindi or Thai words to pieces.
 WORD = regex.compile(r"[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|[\u200c\u200d](?=\p{L}))*")
 _BUILT_IN: dict[str, Splitter] = {"words": WORD.findall, "whitespace": str.split}
@@ -78,10 +79,9 @@ class Tokenizer:
         if not isinstance(text, str):
             raise InputError(f"A tokeniser takes one string, not {text!r:.40}.")
         if isinstance(self.split, str):
-            text = _as_seen(text)
-            if text.isalnum():  # one plain word, which is most of what a corpus asks about
-                return [_lower(text) if self.lowercase else text]
-            tokens = _BUILT_IN[self.split](text)
+            if text.isascii() and text.isalnum():  # one plain word, which is most of what the scanner asks about
+                return [text.lower() if self.lowercase else text]
+            tokens = _BUILT_IN[self.split](_as_seen(text))
             return list(map(_lower, tokens) if self.lowercase else tokens)
         if self.split is None:
             raise InputError(
@@ -92,6 +92,19 @@ class Tokenizer:
 
     def describe(self) -> dict[str, Any]:
         return {"split": self.split if self.is_built_in else None, "lowercase": self.lowercase}
+
+
+class Numbering(dict[str, int]):
+    """Each token's number, in the order in which they were first looked up."""
+
+    def __missing__(self, token: str) -> int:
+        if len(token) > MAX_TOKEN_CHARACTERS:
+            raise InputError(
+                f"The token that begins {token[:40]!r} is over the limit of {MAX_TOKEN_CHARACTERS:,} characters. "
+                "Text without spaces needs a tokeniser of your own: give one as tokenizer=."
+            )
+        self[token] = len(self)
+        return self[token]
 
 
 def _checked(result: object) -> list[str]:

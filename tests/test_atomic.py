@@ -1,0 +1,35 @@
+"""Writing that is all or nothing, beside other writers and after killed ones."""
+
+import subprocess
+import sys
+
+import pytest
+
+from wordplus.storage import files
+
+KILLED = """
+import os, sys
+from wordplus.storage import files
+
+with files.atomic(sys.argv[1]) as scratch:
+    {}
+    os.kill(os.getpid(), 9)
+"""
+
+
+@pytest.mark.parametrize("step", ["scratch.write_text('half')", "scratch.mkdir(); (scratch / 'half').touch()"])
+def test_the_next_save_removes_what_a_killed_one_left(tmp_path, step):
+    path = tmp_path / "v [1].json"
+    subprocess.run([sys.executable, "-c", KILLED.format(step), path])
+    assert list(tmp_path.glob(".partial-*")) and not path.exists()
+    files.write_json(path, "whole")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_save_spares_another_that_is_still_writing(tmp_path):
+    path = tmp_path / "v.json"
+    with files.atomic(path) as scratch:
+        scratch.write_text('"slow"')
+        files.write_json(path, "quick")
+        assert files.read_json(path) == "quick"
+    assert files.read_json(path) == "slow" and list(tmp_path.iterdir()) == [path]
