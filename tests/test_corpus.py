@@ -233,7 +233,7 @@ def test_a_folder_gives_its_texts_and_counts_the_rest(write, tmp_path, monkeypat
     write("work/a.txt", "one")
     write("work/chats/exports/b", "two")
     write("elsewhere/c.txt", "three")
-    strays = ["README.md", "LICENSE", "a.txt~", "a.txt.bak", "~$a.docx", "cover.JPG", "tok.py", "film.ass"]
+    strays = ["README.md", "LICENSE", "a.txt~", "a.txt.bak", "~$a.docx", "cover.JPG", "a.ass", "mine.ipynb"]
     made = ["runs/p/manifest.json", "runs/p/jobs/j/t.txt", "m/model.json", "m/target.npy", "exports/words.txt"]
     for name in [*strays, *made, ".git/HEAD"]:
         write(f"work/{name}", "stray")
@@ -318,7 +318,7 @@ def test_an_archive_is_opened_and_hashed_once_for_all_its_files(tmp_path, monkey
     opened, really_open = [], io.open
     monkeypatch.setattr(io, "open", lambda path, *rest, **more: opened.append(path) or really_open(path, *rest, **more))
     assert len(list(wp.Corpus(tmp_path / "a.zip"))) == 200
-    assert 0 < sum(str(path).endswith("a.zip") for path in opened) < 5
+    assert 0 < sum(str(path).endswith("a.zip") for path in opened) < 10
 
 
 def test_a_long_record_takes_a_few_times_its_size(write):

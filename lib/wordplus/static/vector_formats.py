@@ -181,7 +181,7 @@ def _binary_entries(file: files.File, limit: int | None, encoding: str) -> Itera
             vector = np.frombuffer(numbers, "<f4")
             byte = stream.read(1)
             # Bytes read out of step make huge numbers. word2vec's line break, which gensim omits, rules that out.
-            if "\n" in word or (byte != b"\n" and np.abs(vector).max() > 1e9):
+            if "\n" in word or (byte != b"\n" and not np.all(np.abs(vector) < 1e9)):
                 raise InputError(f"{file}: the vector of word {row:,}, {word!r:.40}, is out of step. {spaces}.")
             if byte == b"\n":
                 byte = stream.read(1)
