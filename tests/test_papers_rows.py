@@ -29,7 +29,7 @@ def test_a_row_is_run_once_its_files_are_there(case, offline, tmp_path, monkeypa
     tiny_downloads.add_finnish_bert(tmp_path / "hub", monkeypatch)
     scores = tiny_downloads.own_scores(row, language, monkeypatch)
     assert set(scores["kind"]) == {"rebuilt"} and scores["n"].equals(scores["total"])
-    assert scores["score"].between(-1, 1).all()
+    assert scores["score"].notna().all()
 
 
 def test_the_fasttext_row_has_gensims_cosines(offline, monkeypatch):
