@@ -90,7 +90,8 @@ def test_each_rival_changes_one_thing_and_cleaning_cannot_move_static_vectors(pa
         pd.testing.assert_frame_equal(rivals[name], system.predict(pairs))
 
 
-def test_an_ablation_drops_only_the_named_feature():
+def test_an_ablation_drops_only_the_named_feature(monkeypatch):
+    monkeypatch.setattr("wordplus.contextual.features.spacy_pipeline", lambda language: None)
     whole = wp.Ensemble([(0.7, encoder(0)), (0.7, Features()), (0.65, encoder(1))])
     without_feature = definitions("08").without_feature
     assert set(FEATURES) - set(without_feature(whole, "antonym").parts[1][1].names) == {"antonym"}

@@ -5,6 +5,7 @@ import tiny_downloads
 from conftest import USERS_DOWNLOADS
 
 import wordplus as wp
+from wordplus.contextual import hub
 from wordplus.contextual.catalogue import ROWS
 from wordplus.contextual.systems import as_predictions, contexts_of
 
@@ -18,6 +19,7 @@ def offline(needs, request, monkeypatch):
     needs("elmo-tiny")
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
     monkeypatch.setattr(tiny_downloads.constants, "HF_HUB_CACHE", str(request.getfixturevalue("empty_home") / "none"))
+    monkeypatch.setattr(hub, "_snapshot", hub._snapshot.__wrapped__)  # which would remember an earlier test's models
 
 
 @pytest.mark.parametrize("case", CASES)
