@@ -94,11 +94,15 @@ def test_an_empty_file_may_be_replaced(write, name):
 
 
 @pytest.mark.parametrize("header", ["", "2 2\n"])
-@pytest.mark.parametrize("word", ["new york", ". . .", "a\u00a0b\u00a0c", "\u00a0", ""])
+@pytest.mark.parametrize("word", ["new york", ". . .", "a\u00a0b\u00a0c", "\u00a0"])
 def test_a_word_in_text_may_hold_spaces(write, header, word):
     space = wp.load_vectors(write("v.vec", f"{header}{word} 0.1 0.2\ncat 0.3 0.4\n"))
     assert space.words == [word, "cat"]
     np.testing.assert_array_equal(space.vectors, SMALL.vectors)
+
+
+def test_an_empty_word_is_read_as_it_was_once_saved(write):
+    assert wp.load_vectors(write("v.vec", "2 2\n 0.1 0.2\ncat 0.3 0.4\n")).words == ["", "cat"]
 
 
 @pytest.mark.parametrize("header", ["", "2 2\n"])
@@ -130,7 +134,7 @@ def test_a_word_with_spaces_in_binary_is_refused(write, ending, phrase):
     [
         ("v.bin", binary("ab", SMALL.vectors) + b"more", "goes on after word 2"),
         ("v.bin", b"1" + binary("ab", SMALL.vectors)[1:], "goes on after word 1"),
-        ("v.bin", binary("ab", [[1, 2], [np.nan, 1]]), "v.bin.*'b'.*not a finite"),
+        ("v.bin", binary("ab", [[1, 2], [np.nan, 1]], b"\n"), "v.bin.*'b'.*not a finite"),
         ("v.vec", "2 2\na 0.1 0.2\nb 0.3 xyz\n", "line 3"),
         ("v.vec", "2 2\na 0.1 xyz\nb 0.3 0.4\n", "line 2"),
         ("v.vec", "a 1 2\nb 3 4 5\n", "line 2.*found 3"),
@@ -142,6 +146,8 @@ def test_a_word_with_spaces_in_binary_is_refused(write, ending, phrase):
         ("v.vec", "a 0,1 0,2\n", "line 1.*'0,1'"),
         ("v.txt", "word 0 1 2 3\na 0.1 0.2 0.3 0.4\n", "header"),
         ("v.csv", "a,0.1,0.2\n", "spaces or tabs"),
+        ("v.txt", "  0.1  0.2\n  0.3  0.4\n", "no word"),
+        ("v.txt", '"cat" "0.1" "0.2"\n', 'line 1.*"0.1"'),
         ("v.txt", "0.1 0.2 0.3\n0.4 0.5 0.6\n", "no word"),
         ("v.tsv", "1\t2\t3\n4\t5\t6\n", "NAME.metadata.tsv"),
     ],

@@ -19,7 +19,8 @@ LONGEST_WORD = 1 << 16  # bytes
 _LONGEST_LINE = 1 << 24
 
 _HEADER = re.compile(r"\s*(\d{1,30})[ \t]+([1-9]\d{0,6})\s*\n", re.ASCII)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+# Also what is only meant as a number, such as 0,5, so that it is refused and not taken for part of a word.
+_NUMBER = re.compile(r'"?[-+−]?((\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)"?', re.IGNORECASE)
 _ROW_OF_TEXT = re.compile(r"\S*\s[-+.\deE\s]{3,}\n", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -102,7 +103,7 @@ def _vector(cells: list[str], dim: int, place: str) -> Vector:
 
 def _dimension(first_row: str, place: str) -> int:
     """Of a file without a header."""
-    word, _, rest = first_row.partition(" ")
+    word, _, rest = first_row.lstrip(" ").partition(" ")
     cells = rest.split()
     dim = len(list(takewhile(_NUMBER.fullmatch, reversed(cells))))
     if _NUMBER.fullmatch(word):
@@ -182,7 +183,7 @@ def _binary_entries(file: files.File, limit: int | None, encoding: str) -> Itera
             byte = stream.read(1)
             # Bytes read out of step make huge numbers. word2vec's line break, which gensim omits, rules that out.
             if "\n" in word or (byte != b"\n" and not np.all(np.abs(vector) < 1e9)):
-                raise InputError(f"{file}: the vector of word {row:,}, {word!r:.40}, is out of step. {spaces}.")
+                raise InputError(f"{file}: the vector of word {row:,}, {word!r:.40}, is damaged. {spaces}.")
             if byte == b"\n":
                 byte = stream.read(1)
             yield word, vector

@@ -86,7 +86,7 @@ class Corpus:
         corpus = cls("texts", **options)
         corpus.sources = []
         for number, text in enumerate(texts, 1):
-            document = list(text) if _is_collection(text) else text
+            document: Any = list(text) if _is_collection(text) else text
             is_tokens = isinstance(document, list) and all(isinstance(token, str) for token in document)
             if not (is_tokens or isinstance(document, str)):
                 raise InputError(f"Text {number} is {text!r:.40}, not a string or a list of strings.")
