@@ -113,6 +113,11 @@ def test_lone_values_serve_for_lists_as_plain_papermill_gives_them(lesson, model
     assert trained.recipe["seed"] == 7
 
 
+@pytest.mark.parametrize("number", ["04", "06"])
+def test_a_lesson_runs_without_benchmarks(lesson, models, number):
+    assert lesson(number, models[:1], benchmarks=[]).contrasts.empty
+
+
 def test_a_rival_is_scored_on_shared_items_and_each_differing_setting_is_listed(lesson, models, rated, capsys):
     recipe = {"dim": 6, "window": 5, "seed": 9}
     rival = wp.Model(WORDS[:40], models[1].target[:40], models[1].context[:40], recipe=recipe)
