@@ -1,5 +1,6 @@
 import pytest
 from helpers import notebook, wordplus
+from nbformat import v4
 
 import wordplus as wp
 from wordplus.running import plans
@@ -62,8 +63,6 @@ def test_grids_multiply_and_lists_of_grids_add(load):
         ("- notebook: 01_toy", {"sampel": "1"}, "Did you mean 'sample'"),
         ("- notebook: 01_toy", {"size": "1.5"}, "size must be int or None"),
         ("- notebook: 01_toy", {"flag": "maybe"}, "flag must be bool"),
-        ("- notebook: 01_toy", {"corpus": "wikipedai"}, "Did you mean 'wikipedia'"),
-        ("- notebook: 01_toy", {"corpus": "sample", "sample": "7"}, "sample must be a number from"),
         ("- {notebook: 01_toy, grid: {sise: [1]}}", {}, "entry 1.*Did you mean 'size'"),
         ("- {notebook: 01_toy, grid: {size: 1}}", {}, "list of values"),
         ("- {notebook: 01_toy, name: ../up}", {}, "letters, digits"),
@@ -81,13 +80,6 @@ def test_mistakes_are_refused_before_anything_runs(load, text, overrides, messag
         load(text, **overrides)
 
 
-def test_a_word_that_happens_to_be_a_folder_changes_no_name(tmp_path, write, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    before = [job.name for job in plans.load(plans.find_plan("study-static"))]
-    write("paper/draft.tex", "A draft")
-    assert [job.name for job in plans.load(plans.find_plan("study-static"))] == before
-
-
 @pytest.mark.parametrize(
     ("notebook_name", "parameters", "message"),
     [
@@ -96,6 +88,11 @@ def test_a_word_that_happens_to_be_a_folder_changes_no_name(tmp_path, write, mon
         ("06", "corpus: sample, trainer: nope", "Unknown trainer"),
         ("06", "corpus: sample, against: {windw: 5}", "Did you mean 'window'"),
         ("06", "corpus: sample, against: {window: 0}", "window must be"),
+        ("06", "corpus: wikipedai", "Did you mean 'wikipedia'"),
+        ("06", "corpus: sample, sample: 7", "sample must be a number from"),
+        ("06", "corpus: ", "is empty"),
+        ("06", "corpus: []", "is empty"),
+        ("02", "corpus: sample, settings: {preset: adaptive}", "preset is a parameter of this notebook"),
         ("06", "views: [summ]", "Did you mean 'sum'"),
         ("02", "corpus: sample, settings: {windw: 3}", "Did you mean 'window'"),
         ("02", "model: nope", "no such file"),
@@ -108,31 +105,39 @@ def test_a_lessons_parameters_are_checked_before_it_runs(load, notebook_name, pa
         load(f"- {{notebook: {notebook_name}, parameters: {{{parameters}}}}}")
 
 
+def test_a_gensim_file_as_the_model_is_refused_with_a_step_that_works(load, write):
+    with pytest.raises(wp.InputError, match=r"first run wp.load_model\(path, allow_pickle=True\).save"):
+        load("- '02'", model=str(write("cbow.model", b"\x80\x04")))
+
+
+def test_entries_for_one_notebook_are_stages_of_their_own(load):
+    jobs = load("- {notebook: 01_toy, grid: {size: [1, 2]}}\n- 01_toy")
+    assert [job.stage for job in jobs] == ["01_toy", "01_toy", "01_toy-2"]
+    assert plans.select(jobs, ["01_toy-2"]) == jobs[2:] and plans.select(jobs, ["01"]) == jobs
+
+
 def test_another_notebook_may_mean_something_else_by_those_names(load, tmp_path):
     notebook(tmp_path / "mine.ipynb", 'trainer = "a"\nbenchmarks = ["b"]')
     (job,) = load("- mine", trainer="lightning", benchmarks="glue")
     assert job.parameters == {"trainer": "lightning", "benchmarks": ["glue"]}
 
 
-def test_full_scale_sections_stay_only_on_the_defaults():
-    def has_section(overrides):
-        (job,) = plans.select(plans.load(plans.find_plan("quick"), overrides), ["02"])
-        return any("study_figure(" in cell.source for cell in job.notebook.cells)
-
-    assert has_section({}) and not has_section({"corpus": "sample"})
-
-
-def test_a_parameter_of_a_full_scale_section_keeps_it():
-    (job,) = plans.select(plans.load(plans.find_plan("quick"), {"claim": "5"}), ["00"])
-    assert any("evidence(claim)" in cell.source for cell in job.notebook.cells)
+@pytest.mark.parametrize(("overrides", "cells"), [({}, 3), ({"word": "b"}, 2), ({"claim": "5"}, 3)])
+def test_a_full_scale_section_stays_on_the_defaults_or_for_its_own_parameter(load, tmp_path, overrides, cells):
+    section = v4.new_code_cell("word, claim", metadata={"tags": ["full-scale"]})
+    notebook(tmp_path / "mine.ipynb", 'word = "a"\nclaim = "1"', "word", section)
+    assert len(load("- mine", **overrides)[0].notebook.cells) == cells
 
 
 @pytest.mark.parametrize("plan", sorted(path.stem for path in paths.bundled("notebooks", "plans").glob("*.yaml")))
-def test_every_shipped_plan_has_a_dry_run(plan, tmp_path):
-    required = {"own-corpus": ["-p", "corpus=sample"], "own-model": ["-p", "encoders=FacebookAI/roberta-base"]}
-    listed = wordplus("run", plan, "--dry-run", *required.get(plan, []), cwd=tmp_path)
-    assert listed.returncode == 0 and float(listed.stdout.splitlines()[-1].split()[0]) > 0
-    assert not list(tmp_path.iterdir())
+def test_every_shipped_plan_passes_the_checks(plan):
+    required = {"own-corpus": {"corpus": "sample"}, "own-model": {"encoders": "FacebookAI/roberta-base"}}
+    assert plans.load(plans.find_plan(plan), required.get(plan))
+
+
+def test_a_dry_run_lists_the_jobs_and_writes_nothing(tmp_path):
+    listed = wordplus("run", "--dry-run", "--only", "01,02", cwd=tmp_path)
+    assert sorted(listed.stdout.split()) == ["01_training", "02_extraction"] and not list(tmp_path.iterdir())
 
 
 def test_the_command_line_prints_no_traceback(tmp_path):

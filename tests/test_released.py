@@ -12,7 +12,8 @@ from helpers import wordplus
 
 import wordplus as wp
 from wordplus.contextual import projection, recipes
-from wordplus.running import publishing, runs
+from wordplus.running import manifests, publishing
+from wordplus.storage import ownership, tables
 
 FIRST = Path(__file__).parent / "released" / "9e0bf1f"
 SECOND = Path(__file__).parent / "released" / "8e5287c"  # version 0.1.0
@@ -28,20 +29,21 @@ def test_a_model_of_format_1_and_its_vectors_open_whole(tmp_path):
     model.save(shutil.copytree(FIRST / "model", tmp_path / "model"))  # it is known as ours
 
 
-def test_a_run_folder_of_format_1_opens_publishes_and_runs_on(tmp_path):
-    out = shutil.copytree(FIRST / "run", tmp_path / "run")
-    old_jobs = {path: path.read_bytes() for path in out.glob("jobs/*/**/*.*")}
-    assert runs.gather(out, runs.read_manifest(out)["jobs"])["scores"].drop(columns="n").to_dict("list") == SCORES
-    with pytest.raises(wp.InputError, match="no record of what it depended on"):
-        publishing.publish(out, tmp_path / "results")
-    assert publishing.publish(out, tmp_path / "results", allow_stale=True) == ["toy"]
-    assert not publishing.differences(out, tmp_path / "results")["outside"].any()
+@pytest.mark.parametrize("release", [FIRST, SECOND], ids=["format 1", "format 2"])
+def test_an_old_run_folder_opens_and_is_checked_but_is_not_published(release, tmp_path):
+    gathered = manifests.gather(release / "run", manifests.read(release / "run")["jobs"])
+    assert tables.typed(gathered["scores.csv"]).drop(columns="n").to_dict("list") == SCORES
+    assert publishing.differences(release / "run", SECOND / "results")["largest gap"].tolist() == [0]
+    with pytest.raises(wp.InputError, match="run by another version"):
+        publishing.publish(release / "run", tmp_path)
 
+
+def test_a_run_folder_of_format_1_is_run_on_and_loses_nothing(tmp_path):
+    out = shutil.copytree(FIRST / "run", tmp_path / "run")
     (out / "tables/mine.csv").write_text("mine")
+    before = ownership.on_disk(out, "*/**/*")
     assert wordplus("run", FIRST / "toy.yaml", "--out", out, "--jobs", 2).returncode == 0
-    assert (out / "tables/scores.csv").read_bytes() == (FIRST / "run/tables/scores.csv").read_bytes()
-    assert (out / "tables/mine.csv").exists() and not (out / "kept").exists()
-    assert {path: path.read_bytes() for path in old_jobs} == old_jobs
+    assert before.items() < ownership.on_disk(out).items()
 
 
 def test_a_subword_model_gives_the_same_vectors_for_listed_and_unseen_words(tmp_path):
@@ -54,34 +56,18 @@ def test_a_subword_model_gives_the_same_vectors_for_listed_and_unseen_words(tmp_
     model.save(shutil.copytree(SECOND / "model", tmp_path / "model"))  # it is known as ours
 
 
-def test_a_run_folder_of_format_2_opens_is_checked_and_publishes(tmp_path):
+def test_a_run_folder_of_format_2_is_run_on_and_published_over_its_stage_and_loses_nothing(tmp_path):
     out = shutil.copytree(SECOND / "run", tmp_path / "run")
-    results = shutil.copytree(SECOND / "results", tmp_path / "results")
-    assert runs.gather(out, runs.read_manifest(out)["jobs"])["scores"].drop(columns="n").to_dict("list") == SCORES
-    assert wordplus("check", out, "--results", results).returncode == 0
-
-    (results / "toy/scores.csv").unlink()
-    assert publishing.publish(out, results, allow_stale=True) == ["toy"]
-    assert (results / "toy/scores.csv").read_bytes() == (SECOND / "results/toy/scores.csv").read_bytes()
-
-
-def test_a_run_folder_of_format_2_is_run_on_and_loses_nothing(tmp_path):
-    out = shutil.copytree(SECOND / "run", tmp_path / "run")
-    changed, untouched = out / "jobs/toy-b33d35ee05", out / "jobs/toy-5eb46fc7b9"
-    mine = [out / "tables/mine.csv", changed / "exports/mine.txt"]
-    for path in mine:
-        path.write_text("mine")
-    (changed / "exports/toy.vec").write_text("1 2\nmine 3 4\n")
-    exported = (untouched / "exports/toy.vec").read_bytes()
-    before = set(out.rglob("*"))
-
+    (out / "tables/mine.csv").write_text("mine")
+    (out / "jobs/toy-b33d35ee05/exports/toy.vec").write_text("1 2\nmine 3 4\n")
+    before = ownership.on_disk(out, "jobs/**/*") | ownership.on_disk(out, "tables/*")
     done = wordplus("run", SECOND / "toy.yaml", "--out", out, "--jobs", 2, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert before <= set(out.rglob("*"))
-    assert (out / "tables/scores.csv").read_bytes() == (SECOND / "run/tables/scores.csv").read_bytes()
-    assert (untouched / "exports/toy.vec").read_bytes() == exported
-    assert [path.read_text() for path in mine] == ["mine", "mine"]
-    assert [path.read_text() for path in out.glob("**/kept/**/*.*")] == ["1 2\nmine 3 4\n"]
+    assert before.items() < ownership.on_disk(out).items() and len(list(out.glob("figures/*.png"))) == 2
+
+    results = shutil.copytree(SECOND / "results", tmp_path / "results")
+    assert publishing.publish(out, results) == ["toy"]
+    assert (results / "toy/scores.csv").read_bytes() == (SECOND / "results/toy/scores.csv").read_bytes()
 
 
 def test_a_folder_of_recipes_predicts_the_same():

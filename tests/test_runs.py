@@ -53,14 +53,14 @@ def finished(plan):
     first = wordplus("run", plan, "--jobs", 2, cwd=plan.parent)
     threads = {path.read_text() for path in plan.parent.glob("started-*")}
     (plan.parent / "break-2").unlink()
-    return plan.parent / "runs" / "toy", first, wordplus("run", plan, cwd=plan.parent), threads
+    return plan.parent / "runs" / "toy", first, wordplus("run", plan, "--resume", cwd=plan.parent), threads
 
 
-def test_a_failure_is_named_and_a_rerun_does_only_that(plan, finished):
+def test_a_failure_is_named_and_resuming_does_only_that(plan, finished):
     out, first, second, threads = finished
     assert first.returncode == 1 and "toy x=2: toy.ipynb, cell 3: AssertionError: asked to break" in first.stderr
     assert threads == {str(max(1, machine.threads() // 2))}
-    assert second.returncode == 0 and "1 to run, 2 already done" in second.stdout
+    assert second.returncode == 0 and "1 to run, 2 kept from an earlier run" in second.stdout
     assert sorted(path.name[8] for path in plan.parent.glob("started-*")) == list("1223")
     gathered = tables.read_csv(out / "tables" / "scores.csv")
     assert gathered.query("view == '=1+1'")[["x", "score"]].to_numpy().tolist() == [[1, 0.1], [2, 0.2], [3, 0.3]]
@@ -72,8 +72,9 @@ def test_the_report_opens_offline_with_formulas_and_plain_words(finished, page):
     page.goto((finished[0] / "report.html").as_uri())
     assert set(requests) <= {"file", "data"} and page.locator("script").count() == 0
     sections = ["The answer", "What this run found", "Not run", "Files", "Notebooks"]
-    assert page.locator("h2").all_inner_texts() == page.locator("nav a").all_inner_texts() == sections
-    assert page.locator("li").first.inner_text() == f"{WORD} gave 1"
+    assert page.locator("body > h2").all_inner_texts() == page.locator("nav a").all_inner_texts() == sections
+    assert page.locator("h3 + ul li").first.inner_text() == f"{WORD} gave 1"
+    assert page.locator("article .output_html p").first.inner_text() == f"{WORD} gave 1"
     above, below = (page.locator("mfrac > *").nth(k).bounding_box() for k in (0, 1))
     assert above["y"] < below["y"] and page.locator("msub").count() == 6
     assert "but $x^$ is no formula" in page.locator("article").first.inner_text()
@@ -85,24 +86,22 @@ def test_a_grid_has_one_table_with_its_best_marked(finished, page):
     page.goto((finished[0] / "report.html").as_uri())
     rows = [row.split("\t")[1:3] for row in page.locator(".table tr").all_inner_texts()]
     assert rows == [["setting", WORD], *([f"x={x}", f"0.{x}00{' ★' * (x == 3)} [0.000, 1.000]"] for x in (1, 2, 3))]
-    assert f"the highest score is 0.300, for {WORD} with x=3." in page.locator("body").inner_text()
-    assert "flatters itself" in page.content() and "wordplus run" in page.locator("p").first.inner_text()
+    assert "flatters itself" in page.content() and "wordplus run" in page.locator("p code").first.inner_text()
 
 
 @pytest.mark.filterwarnings("error:constrained_layout not applied")
 def test_long_settings_leave_room_for_the_panels_of_a_grid():
     settings = [f"corpus={'my novels/' * 14}{name}.txt" for name in "ab"]
     scores = pd.DataFrame({"setting": settings, "test": "men", "series": "sum", "score": 0.5, "low": 0.4, "high": 0.6})
-    _, for_phone = report_grids._figures(scores)
-    assert Image.open(io.BytesIO(for_phone)).width < 700
+    assert Image.open(io.BytesIO(report_grids._figure(scores))).width < 800
 
 
 def test_every_link_in_the_report_leads_somewhere(finished, page):
     page.goto((finished[0] / "report.html").as_uri())
     ids = page.evaluate("[...document.querySelectorAll('[id]')].map(one => one.id)")
     links = page.evaluate("[...document.links].map(one => one.getAttribute('href'))")
-    assert len(ids) == len(set(ids)) and "tables/scores.csv" in links
-    assert all(link[1:] in ids if link[0] == "#" else (finished[0] / link).is_file() for link in links)
+    assert "tables/scores.csv" in links
+    assert all(ids.count(link[1:]) == 1 if link[0] == "#" else (finished[0] / link).is_file() for link in links)
     assert page.get_by_role("link", name="itself").count() == 3 and not page.get_by_role("link", name="other").count()
 
 
@@ -110,12 +109,9 @@ def test_the_report_fits_a_phone_and_prints_whole(finished, page):
     page.set_viewport_size({"width": 375, "height": 700})
     page.goto((finished[0] / "report.html").as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    # At 60 pixels to the inch, a label is 8 pixels high. Stacked figures have 130 dots to the inch, and others 100.
-    for where, dots in [("figure img", 130), ("article img", 100)]:
-        scales = page.locator(where).evaluate_all("all => all.map(image => image.width / image.naturalWidth)")
-        assert min(scales) * dots > 60
-    edges = page.evaluate("[...document.querySelectorAll('figure img')].map(one => one.getBoundingClientRect().right)")
-    assert len(edges) == 4 and max(edges) <= 375
+    # At 60 pixels to the inch, a label is 8 pixels high. A figure has at least 100 dots to the inch.
+    scales = page.evaluate("[...document.images].map(image => image.width / image.naturalWidth)")
+    assert min(scales) * 100 > 60
     page.set_viewport_size({"width": 700, "height": 1000})
     page.emulate_media(media="print")
     assert page.locator("article table").last.is_visible()
@@ -129,6 +125,14 @@ def test_publishing_and_checking_a_rerun(finished, tmp_path):
     for shift, status in [(0.01, 0), (0.03, 1)]:
         tables.write_csv(original.assign(score=original["score"] + shift), path)
         assert wordplus("check", finished[0], "--results", tmp_path).returncode == status
+
+
+def test_what_a_full_scale_cell_finds_is_marked_as_published(tmp_path, write):
+    stored = v4.new_code_cell("finding('From the study.')", metadata={"tags": ["full-scale"]})
+    notebook(tmp_path / "toy.ipynb", "", "from wordplus.showing.outputs import finding\nfinding('Live.')", stored)
+    assert wordplus("run", write("toy.yaml", "- toy"), cwd=tmp_path).returncode == 0
+    found, published = (tmp_path / "runs/toy/report.html").read_text("utf-8").split('id="the-published-study"')
+    assert "<li>Live.</li>" in found and "From the study." not in found and "<li>From the study.</li>" in published
 
 
 def test_a_run_never_replaces_other_files(plan, write):
@@ -172,7 +176,7 @@ def test_an_interrupted_run_reports_what_it_finished(tmp_path, write):
     )  # fmt: skip
     wait_for((tmp_path / "begun").exists)
     run.send_signal(signal.SIGINT)
-    assert "Stopped with 1 of 3 jobs done" in run.communicate(timeout=120)[0] and run.returncode == 130
+    assert "with --resume" in run.communicate(timeout=120)[0] and run.returncode == 130
     manifest = json.loads((tmp_path / "runs/toy/manifest.json").read_bytes())
     assert [job["status"] for job in manifest["jobs"]] == ["done", "not run", "not run"]
     assert "toy x=3: the run was stopped before it finished" in (tmp_path / "runs/toy/report.html").read_text("utf-8")

@@ -1,124 +1,106 @@
-"""Runs jobs, each in a process of its own: on this machine, or on the workers of a Dask cluster."""
+"""Runs jobs, each in a process and a folder of its own: on this machine, or on the workers of a Dask cluster."""
 
-import json
+import itertools
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
 from wordplus.errors import InputError, UnavailableError
-from wordplus.running import freshness
 from wordplus.running.plans import Job
-from wordplus.storage import cache, files, machine, ownership, provenance
+from wordplus.storage import files, machine, ownership, provenance
 
-Outcome = dict[str, Any]
-
+_LEFT = ".files.json"  # the hashes of a job's files, as it left them
 _THREAD_LIMITS = (machine.THREADS_VARIABLE, "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
-_running: dict[Path, subprocess.Popen[bytes]] = {}
+_running: dict[Path, Any] = {}  # the standard input of each job's process
 
 
-def outcome_of(folder: Path) -> Outcome:
-    try:
-        return dict(json.loads((folder / "outcome.json").read_bytes()))
-    except (OSError, ValueError):
-        return {"status": "not run"}
+def _cleared_folder(first: Path) -> Path:
+    """A folder is used again only if all that it holds is as the job left it. Otherwise the job gets the next one."""
+    folder = first
+    numbers = itertools.count(2)
+    while found := ownership.on_disk(folder):
+        if (folder / _LEFT).exists() and found.items() <= files.read_json(folder / _LEFT).items():
+            break
+        folder = Path(f"{first}-{next(numbers)}")
+    for name in found:
+        if not name.startswith("exports/"):  # the user may have filled one in before the job ended
+            (folder / name).unlink()
+    return folder
 
 
-def current_outcome(folder: Path, present: freshness.Present) -> Outcome:
-    """As `outcome_of`, but a job is done only if running it again would give the same answer."""
-    outcome = outcome_of(folder)
-    reason = present.why_stale(folder, outcome) if outcome["status"] == "done" else None
-    return outcome | {"status": "stale", "reason": reason} if reason else outcome
-
-
-def _run_worker(job: Job, folder: Path, working_folder: Path, threads: int | None) -> None:
+def execute(job: Job, jobs_folder: Path, working_folder: Path, at_once: int) -> dict[str, Any]:
+    """Run a job on its share of the cores, and return what the manifest is to say of it."""
+    if not jobs_folder.is_dir():
+        raise InputError(f"the worker cannot see {jobs_folder}; share that folder")
+    folder = _cleared_folder(jobs_folder / job.name)
     files.write_json(folder / "parameters.json", job.parameters)
-    nbformat.write(job.notebook, folder / "input.ipynb")
-    environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(threads or machine.threads()))
+    nbformat.write(job.notebook, folder / "notebook.ipynb")
+    environment = os.environ | dict.fromkeys(_THREAD_LIMITS, str(machine.threads() // at_once))
     environment |= {provenance.JOB_VARIABLE: str(folder), "WORDPLUS_QUIET": "1", "TOKENIZERS_PARALLELISM": "false"}
     environment.pop("MPLBACKEND", None)  # figures must land in the notebook
-    command = [sys.executable, "-P", "-m", "wordplus.running.worker", str(folder), job.command]
     with (
         (folder / "log.txt").open("wb") as log,
         subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=log, stderr=log, cwd=working_folder, env=environment,
-            start_new_session=True,
+            [sys.executable, "-P", "-m", "wordplus.running.worker", folder], stdin=subprocess.PIPE, stdout=log,
+            stderr=log, cwd=working_folder, env=environment, start_new_session=True,
         ) as process,
     ):  # fmt: skip
-        _running[folder] = process
+        _running[folder] = process.stdin
         process.wait()
         del _running[folder]
+    left = ownership.on_disk(folder)
+    files.write_json(folder / _LEFT, left)
+    if process.returncode:
+        raise InputError(f"its process ended early; see {folder / 'log.txt'}")
+    outcome = files.read_json(folder / "outcome.json")
+    return outcome | {"folder": folder.name, "notes": provenance.read_notes(folder), "files": left}
 
 
-def _execute(job: Job, folder: Path, working_folder: Path, threads: int | None) -> Outcome:
-    with cache.locked(folder):
-        if current_outcome(folder, freshness.Present(working_folder))["status"] == "done":  # by another run, meanwhile
-            return outcome_of(folder)
-        with ownership.guarding(folder, "exports/**/*", freshness.own_files(folder)):
-            freshness.clear(folder)
-            _run_worker(job, folder, working_folder, threads)
-        if outcome_of(folder)["status"] == "not run":
-            return {"status": "failed", "cell": None, "error": f"its process ended early; see {folder / 'log.txt'}"}
-        return outcome_of(folder)
+def _stop(jobs_folder: Path) -> None:
+    for folder, stdin in list(_running.items()):
+        if folder.parent == jobs_folder:
+            stdin.close()
 
 
-def execute(job: Job, folder: Path, working_folder: Path, threads: int | None) -> Outcome:
+@contextmanager
+def _this_machine(at_once: int, jobs_folder: Path) -> Iterator[Executor]:
+    pool = ThreadPoolExecutor(at_once)
     try:
-        return _execute(job, folder, working_folder, threads)
-    except OSError as error:  # such as a full disk
-        return {"status": "failed", "cell": None, "error": str(error)}
-
-
-def stop(jobs_folder: Path) -> None:
-    for folder, process in list(_running.items()):
-        if folder.parent == jobs_folder and process.stdin:
-            process.stdin.close()
-
-
-def locally(jobs: Sequence[Job], jobs_folder: Path, at_once: int) -> Iterator[tuple[Job, Outcome]]:
-    at_once = max(1, min(at_once, len(jobs), machine.threads()))
-    pool, threads = ThreadPoolExecutor(at_once), machine.threads() // at_once
-    try:
-        futures = {pool.submit(execute, job, jobs_folder / job.name, Path.cwd(), threads): job for job in jobs}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
+        yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        stop(jobs_folder)
+        _stop(jobs_folder)
 
 
-def _on_worker(job: Job, folder: Path, working_folder: Path) -> Outcome:
-    if not folder.parent.is_dir():
-        return {"status": "failed", "cell": None, "error": f"the worker cannot see {folder.parent}; share that folder"}
-    return execute(job, folder, working_folder, None)
-
-
-def on_cluster(jobs: Sequence[Job], jobs_folder: Path, address: str) -> Iterator[tuple[Job, Outcome]]:
+@contextmanager
+def _cluster(address: str, jobs_folder: Path) -> Iterator[Executor]:
     """The scheduler gives a dead worker's job to another."""
     try:
         import distributed
+
+        client = distributed.Client(address, timeout=10)
     except ImportError:
         raise UnavailableError("--scheduler needs Dask: install wordplus with its `dask` extra.") from None
-    try:
-        client = distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}).") from None
     except TypeError:  # what Dask raises for a tls:// address without a key
         raise InputError(f"{address} needs a TLS key and certificate in Dask's configuration.") from None
     with client:
-        futures = {client.submit(_on_worker, job, jobs_folder / job.name, Path.cwd(), pure=False): job for job in jobs}
+        pool = client.get_executor(pure=False)
         try:
-            for future in distributed.as_completed(futures):
-                lost = future.exception()
-                yield (
-                    futures[future],
-                    {"status": "failed", "cell": None, "error": repr(lost)} if lost else future.result(),
-                )
+            yield pool
         finally:
-            client.cancel(list(futures))
-            client.run(stop, jobs_folder, on_error="ignore")
+            pool.shutdown(wait=False)
+            client.run(_stop, jobs_folder, on_error="ignore")
+
+
+def workers(jobs_folder: Path, at_once: int, scheduler: str | None) -> AbstractContextManager[Executor]:
+    """Leaving the block stops the jobs that have not ended."""
+    return _cluster(scheduler, jobs_folder) if scheduler else _this_machine(at_once, jobs_folder)

@@ -1,62 +1,73 @@
 """A run folder's manifest, and the tables of the jobs that it lists."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from wordplus.errors import InputError
-from wordplus.running import freshness
-from wordplus.storage import files, tables
+from wordplus.storage import files, ownership, tables
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Entry = dict[str, Any]  # one job, as a manifest describes it
 
 
-def read_manifest(out: Path) -> dict[str, Any]:
+def read(out: Path) -> dict[str, Any]:
     manifest = files.read_json(out / "manifest.json") if (out / "manifest.json").exists() else None
-    if not (isinstance(manifest, dict) and {"format", "jobs"} <= set(manifest)):
+    if not (isinstance(manifest, dict) and "format" in manifest and "jobs" in manifest):
         raise InputError(f"{out}: not a wordplus run folder.")
     if manifest["format"] > FORMAT_VERSION:
         raise InputError(f"{out}: has format {manifest['format']}, and needs a newer wordplus.")
+    if manifest["format"] < 3:
+        for job in manifest["jobs"]:
+            job["folder"] = job["name"]
+            job["files"] = ownership.on_disk(folder_of(out, job), "tables/*.csv")
     return manifest
 
 
-def shared(jobs: Sequence[Entry], key: str) -> Any:
-    """What all the jobs that have a value for `key` agree on. Of a mapping, the entries that they agree on."""
-    values = [job[key] for job in jobs if job.get(key)]
-    if values and isinstance(values[0], dict):
-        return {name: value for name, value in values[0].items() if all(one.get(name) == value for one in values)}
-    return values[0] if values and all(value == values[0] for value in values) else None
+def folder_of(out: Path, job: Entry) -> Path:
+    return out / "jobs" / job["folder"]
+
+
+def by_stage(jobs: list[Entry]) -> dict[str, list[Entry]]:
+    stages = defaultdict(list)
+    for job in jobs:
+        stages[job["stage"]].append(job)
+    return stages
 
 
 def describe_failure(job: Entry) -> str:
-    return f"{job['notebook']}{', cell ' + str(job['cell']) if job.get('cell') else ''}: {job['error']}"
+    return f"{job['title']}: {job['notebook']}, {job['error']}"
 
 
-def made_by(out: Path, job: Entry, pattern: str) -> list[Path]:
-    """A job's own files that match a pattern. Format 1 kept no record of them."""
-    folder = out / "jobs" / job["name"]
-    record = freshness.read_record(folder)
-    found = sorted(folder.glob(pattern))
-    return [path for path in found if record is None or path.relative_to(folder).as_posix() in record["own"]]
+def tables_of(job: Entry) -> list[str]:
+    return [name for name in job["files"] if name.startswith("tables/") and name.endswith(".csv")]
 
 
-def gather_cells(out: Path, jobs: Sequence[Entry]) -> dict[str, pd.DataFrame]:
-    """One table per kind of result, led by each job's stage and grid values. Cells stay the text that was written."""
-    parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    leading = list(dict.fromkeys(["stage", *(name for job in jobs for name in job["labels"])]))
+def is_whole(out: Path, job: Entry) -> bool:
+    """Whether a job finished, still has all its files, and has the very tables that it wrote."""
+    if job["status"] != "done":
+        return False
+    folder = folder_of(out, job)
+    if not all((folder / name).is_file() for name in ["notebook.ipynb", *job["files"]]):
+        return False
+    return all(files.sha256(folder / name) == job["files"][name] for name in tables_of(job))
+
+
+def gather(out: Path, jobs: list[Entry]) -> dict[str, pd.DataFrame]:
+    """One table per file name, led by each job's stage and grid values. Cells stay the text that was written."""
+    parts = defaultdict(list)
     for job in jobs:
         labels = tables.as_cells(pd.DataFrame([job["labels"] | {"stage": job["stage"]}])).iloc[0]
-        for path in made_by(out, job, "tables/*.csv"):
-            table = tables.read_cells(path)
-            added = {name: value for name, value in labels.items() if name == "stage" or name not in table}
-            parts[path.stem].append(table.assign(**added))
-    joined = {name: pd.concat(found, ignore_index=True).fillna("") for name, found in parts.items()}
-    return {
-        name: table[list(dict.fromkeys([*(c for c in leading if c in table), *table]))]
-        for name, table in joined.items()
-    }
+        for name in tables_of(job):
+            table = tables.read_cells(folder_of(out, job) / name)
+            added = {label: value for label, value in labels.items() if label == "stage" or label not in table}
+            parts[Path(name).name].append(table.assign(**added))
+    leading = ["stage", *(name for job in jobs for name in job["labels"])]
+    gathered = {}
+    for name, found in parts.items():
+        table = pd.concat(found, ignore_index=True).fillna("")
+        gathered[name] = table[[column for column in dict.fromkeys([*leading, *table]) if column in table]]
+    return gathered

@@ -7,14 +7,15 @@ A parameter's type is its default's, unless its line ends in a comment such as `
 import ast
 import math
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import yaml
 
-from wordplus.errors import InputError
+from wordplus.errors import InputError, require_choice
 
-_NOTHING = ("null", "none", "~")
-_TRUTH = {"true": True, "false": False}
+_NUMBER = r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?"
+_WORDS = {"true": True, "false": False, "null": None, "none": None, "~": None}
 
 
 class Parameter(NamedTuple):
@@ -28,29 +29,32 @@ def _kind_of(value: Any) -> str:
     return "Any" if value is None else type(value).__name__
 
 
+def has_tag(cell: Any, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
+
+
 def declared(notebook: Any) -> dict[str, Parameter]:
+    source = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
     found = {}
-    for cell in notebook.cells:
-        if "parameters" in cell.metadata.get("tags", []):
-            for statement in ast.parse(cell.source).body:
-                if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None:
-                    target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
-                    default = ast.literal_eval(statement.value)
-                    comment = re.search(r"# type: ([^#]+)", cell.source.splitlines()[statement.lineno - 1])
-                    kinds = comment[1].strip().split(" | ") if comment else [_kind_of(default)]
-                    found[ast.unparse(target)] = Parameter(default, kinds)
+    for statement in ast.parse(source).body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                default = ast.literal_eval(value)
+                comment = re.search(r"# type: ([^#]+)", source.splitlines()[statement.lineno - 1])
+                found[name] = Parameter(default, comment[1].strip().split(" | ") if comment else [_kind_of(default)])
     return found
 
 
 class _TextLoader(yaml.BaseLoader):
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         """YAML libraries keep the last of two equal keys, and say nothing."""
+        mapping = super().construct_mapping(node, deep)
         seen = set()
         for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+            if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} occurs twice", problem_mark=key.start_mark)
-            seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
-        return super().construct_mapping(node, deep)
+            seen.add(key.value)
+        return mapping
 
 
 def parse_yaml(text: str, where: object) -> Any:
@@ -65,20 +69,25 @@ def parse_yaml(text: str, where: object) -> Any:
 
 def from_command_line(name: str, text: str, parameter: Parameter) -> Any:
     """`[a, b]` and `{a: b}` are YAML where the type allows them. For a plain list, `a,b` will do too."""
-    takes_list = any(kind.startswith("list") for kind in parameter.kinds)
-    if text[:1] + text[-1:] in ("[]", "{}") and (takes_list or {"dict", "Any"} & set(parameter.kinds)):
-        return convert(name, parse_yaml(text, f"-p {name}"), parameter)
-    if takes_list and "str" not in parameter.kinds and not ("None" in parameter.kinds and text.lower() in _NOTHING):
-        return convert(name, [part.strip() for part in text.split(",")], parameter)
-    return convert(name, text, parameter)
+    kinds = {kind.partition("[")[0] for kind in parameter.kinds}
+    if text[:1] + text[-1:] in ("[]", "{}") and kinds & {"list", "dict", "Any"}:
+        return _convert(name, parse_yaml(text, f"-p {name}"), parameter)
+    is_nothing = "None" in kinds and _plain(text) is None
+    if "list" in kinds and "str" not in kinds and not is_nothing:
+        return _convert(name, [part.strip() for part in text.split(",")], parameter)
+    return _convert(name, text, parameter)
 
 
-def convert(name: str, value: Any, parameter: Parameter) -> Any:
+def from_plan(values: dict[str, Any], known: dict[str, Parameter]) -> dict[str, Any]:
+    for name in values:
+        require_choice("parameter", name, known)
+    return {name: _convert(name, value, known[name]) for name, value in values.items()}
+
+
+def _convert(name: str, value: Any, parameter: Parameter) -> Any:
     for kind in sorted(parameter.kinds, key=lambda kind: kind != "None"):
-        try:
+        with suppress(ValueError):
             return _as(kind, value)
-        except ValueError:
-            continue
     raise InputError(f"The parameter {name} must be {' or '.join(parameter.kinds)}, not {value!r:.60}.")
 
 
@@ -91,18 +100,16 @@ def _as(kind: str, value: Any, depth: int = 0) -> Any:
         raise ValueError(value)
     if kind == "str":
         return value
-    if kind in ("None", "Any") and value.lower() in _NOTHING:
-        return None
-    if kind in ("bool", "Any") and value.lower() in _TRUTH:
-        return _TRUTH[value.lower()]
-    if kind in ("int", "float", "Any") and re.fullmatch(
-        r"[-+]?(\d[\d_]*\.?\d*|\.\d+)(e[-+]?\d+)?", value, re.IGNORECASE
-    ):
-        number = float(value)
-        if number.is_integer() and kind != "float":
-            return int(number)
-        if math.isfinite(number) and kind != "int":
-            return number
-    if kind == "Any":
-        return value
+    plain = _plain(value)
+    if kind == "float" and type(plain) is int:
+        return float(plain)
+    if kind in ("Any", type(plain).__name__.removesuffix("Type")):
+        return plain
     raise ValueError(value)
+
+
+def _plain(text: str) -> Any:
+    """The word, number or text that a value stands for, where no type says."""
+    if re.fullmatch(_NUMBER, text) and math.isfinite(number := float(text)):
+        return int(number) if number.is_integer() else number
+    return _WORDS.get(text.lower(), text)

@@ -1,11 +1,10 @@
 """A plan file, checked and expanded into jobs before anything runs."""
 
-import copy
 import itertools
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,24 +26,19 @@ class Job:
     stage: str
     path: Path
     notebook: Any  # without its full-scale sections, unless it runs on its defaults
-    parameters: dict[str, Any]
+    parameters: dict[str, Any]  # those that were given
+    values: dict[str, Any]  # the same, on top of the defaults
     labels: dict[str, Any]  # the grid's values, which become columns of the gathered tables
-    command: str = ""  # the command line that asked for it
 
     @property
     def title(self) -> str:
         return " ".join([self.stage, *(f"{name}={value}" for name, value in self.labels.items())])
 
-    @property
-    def values(self) -> dict[str, Any]:
-        return {name: one.default for name, one in parameters.declared(self.notebook).items()} | self.parameters
-
     @cached_property
     def name(self) -> str:
-        """Its folder. Other code or parameters give another name; `freshness` watches all else that it depends on."""
+        """Other code or other parameters give another name."""
         code = [cell.source for cell in self.notebook.cells if cell.cell_type == "code"]
-        key = files.digest([code, self.parameters])
-        return f"{self.stage}-{key[:10]}"
+        return f"{self.stage}-{files.digest([code, self.parameters])[:10]}"
 
 
 def find_plan(plan: str) -> Path:
@@ -54,53 +48,37 @@ def find_plan(plan: str) -> Path:
         if path.is_file():
             return path.resolve()
     names = sorted(path.stem for path in bundled.glob("*.yaml"))
-    raise InputError(f"{plan}: no such plan.{suggestion(plan, names)} Give a YAML file, or one of: {', '.join(names)}.")
+    raise InputError(f"{plan}: no such plan. Give a YAML file, or one of: {', '.join(names)}.")
+
+
+def _names_of(notebook: Path) -> list[str]:
+    return [notebook.stem, notebook.name, notebook.stem.partition("_")[0]]
 
 
 def _find_notebook(name: str, plan: Path) -> Path:
-    folders = (plan.parent, plan.parent.parent, paths.bundled("notebooks"))
-    for folder in folders:
+    known = []
+    for folder in (plan.parent, plan.parent.parent, paths.bundled("notebooks")):
         if (path := folder / f"{name.removesuffix('.ipynb')}.ipynb").is_file():
             return path
-        if numbered := [path for path in sorted(folder.glob("*.ipynb")) if path.stem.partition("_")[0] == name]:
-            return numbered[0]
-    known = [path.stem for folder in folders for path in folder.glob("*.ipynb")]
+        for path in sorted(folder.glob("*.ipynb")):
+            if name in _names_of(path):
+                return path
+            known.append(path.stem)
     raise InputError(f"no notebook {name!r}.{suggestion(name, known)}")
 
 
-def _read_notebook(path: Path) -> Any:
-    try:
-        notebook = nbformat.read(path, as_version=4)
-        parameters.declared(notebook)
-    except (ValueError, SyntaxError, nbformat.ValidationError) as error:
-        raise InputError(f"{path}: not a notebook with only literals in its parameters cell ({error}).") from None
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = []
-    return notebook
-
-
-def _entries(plan: Path) -> list[Any]:
-    with files.File(plan).text() as stream:
-        text = stream.read(MAX_PLAN_BYTES + 1)
-    if len(text) > MAX_PLAN_BYTES:
-        raise InputError(f"{plan}: over the limit of {MAX_PLAN_BYTES:,} characters for a plan.")
-    entries = parameters.parse_yaml(text, plan)
-    if not (isinstance(entries, list) and entries):
-        raise InputError(f"{plan}: a plan is a list of entries such as `- notebook: 01_training`.")
-    return [{"notebook": entry} if isinstance(entry, str) else entry for entry in entries]
-
-
-def _points(grid: Any, fixed: Sequence[str]) -> Iterator[dict[str, Any]]:
+def _points(grid: Any, overridden: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """A grid is a mapping from names to lists, whose product is taken; or a list of those, one after another."""
-    grids = grid if isinstance(grid, list) else [grid]
-    if not grids or not all(isinstance(g, dict) and all(isinstance(v, list) and v for v in g.values()) for g in grids):
-        raise InputError("a grid gives each parameter a list of values, as in `window: [2, 5]`.")
-    grids = [{name: values for name, values in one.items() if name not in fixed} for one in grids]
-    if (size := sum(math.prod(map(len, one.values())) for one in grids)) > MAX_JOBS:
-        raise InputError(f"a grid of {size:,} jobs is over the limit of {MAX_JOBS:,}.")
-    for one in grids:
-        yield from (dict(zip(one, values, strict=True)) for values in itertools.product(*one.values()))
+    size = 0
+    for one in grid if isinstance(grid, list) else [grid]:
+        if not (isinstance(one, dict) and all(isinstance(values, list) and values for values in one.values())):
+            raise InputError("a grid gives each parameter a list of values, as in `window: [2, 5]`.")
+        varied = {name: values for name, values in one.items() if name not in overridden}
+        size += math.prod(map(len, varied.values()))
+        if size > MAX_JOBS:
+            raise InputError(f"the grid is over the limit of {MAX_JOBS:,} jobs.")
+        for values in itertools.product(*varied.values()):
+            yield dict(zip(varied, values, strict=True))
 
 
 def _label(value: Any) -> Any:
@@ -109,85 +87,94 @@ def _label(value: Any) -> Any:
     return "+".join(map(str, value)) if isinstance(value, list) else value
 
 
-def _for_own_inputs(notebook: Any, given: set[str]) -> Any:
-    """The notebook without its full-scale sections, unless a given parameter serves those alone."""
-
-    def names_in(cells: Iterable[Any]) -> set[str]:
-        code = (
-            cell for cell in cells if cell.cell_type == "code" and "parameters" not in cell.metadata.get("tags", [])
-        )
-        return {name for cell in code for name in re.findall(r"\w+", cell.source)}
-
-    own = copy.copy(notebook)
-    own.cells = [cell for cell in notebook.cells if FULL_SCALE not in cell.metadata.get("tags", [])]
-    return notebook if given & (names_in(notebook.cells) - names_in(own.cells)) else own
+def _names_used(cells: list[Any]) -> set[str]:
+    code = [cell.source for cell in cells if cell.cell_type == "code" and not parameters.has_tag(cell, "parameters")]
+    return set(re.findall(r"\w+", "\n".join(code)))
 
 
 def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
-    if not (isinstance(entry, dict) and all(isinstance(entry.get(key, ""), str) for key in ("notebook", "name"))):
-        raise InputError("expected a mapping with `notebook: NAME`.")
+    if isinstance(entry, str):
+        entry = {"notebook": entry}
+    if not isinstance(entry, dict) or not isinstance(entry.get("parameters") or {}, dict):
+        raise InputError("expected `notebook: NAME`, with any `parameters` as a mapping from names to values.")
     for key in entry:
         require_choice("key", key, _KEYS)
-    path = _find_notebook(entry.get("notebook", ""), plan)
-    notebook, stage = _read_notebook(path), entry.get("name") or re.sub(r"[^\w-]", "_", path.stem)[:80]
-    known, given = parameters.declared(notebook), entry.get("parameters") or {}
+    path = _find_notebook(str(entry.get("notebook")), plan)
+    try:
+        notebook = nbformat.read(path, as_version=4)
+        known = parameters.declared(notebook)
+    except (ValueError, SyntaxError, nbformat.ValidationError) as error:
+        raise InputError(f"{path}: not a notebook with only literals in its parameters cell ({error}).") from None
+    stage = str(entry.get("name") or re.sub(r"[^\w-]", "_", path.stem)[:80])
     if not re.fullmatch(r"[\w-]{1,80}", stage):
         raise InputError(f"the name {stage!r:.90} must be up to 80 letters, digits, - and _.")
-    if not isinstance(given, dict):
-        raise InputError("`parameters` is a mapping from names to values.")
-
-    def converted(values: dict[str, Any]) -> dict[str, Any]:
-        for name in values:
-            require_choice(f"parameter of {path.stem}", name, known)
-        return {name: parameters.convert(name, value, known[name]) for name, value in values.items()}
 
     forced = {
         name: parameters.from_command_line(name, text, known[name]) for name, text in overrides.items() if name in known
     }
-    points, fixed = [converted(point) for point in _points(entry.get("grid") or {}, list(forced))], converted(given)
-    if overrides or fixed or any(points):
-        notebook = _for_own_inputs(notebook, {*forced, *fixed, *itertools.chain(*points)})
-    is_lesson = any(preflight.TAG in cell.metadata.get("tags", []) for cell in notebook.cells)
+    fixed = parameters.from_plan(entry.get("parameters") or {}, known)
+    points = [parameters.from_plan(point, known) for point in _points(entry.get("grid") or {}, forced)]
+    given = {*forced, *fixed}.union(*points)
     required = entry.get("required") or []
+    for name in required if isinstance(required, list) else [required]:
+        if str(name) not in given:
+            raise InputError(f"this plan needs -p {name}=...")
+
+    for cell in notebook.cells:
+        cell.get("outputs", []).clear()
+    own_cells = [cell for cell in notebook.cells if not parameters.has_tag(cell, FULL_SCALE)]
+    for_full_scale_alone = _names_used(notebook.cells) - _names_used(own_cells)
+    if (overrides or given) and not given & for_full_scale_alone:
+        notebook.cells = own_cells
+
+    defaults = {name: parameter.default for name, parameter in known.items()}
     for point in points:
-        job = Job(stage, path, notebook, fixed | point | forced, {name: _label(value) for name, value in point.items()})
-        for name in required if isinstance(required, list) else [required]:
-            if str(name) not in job.parameters:
-                raise InputError(f"this plan needs -p {name}=...")
-        preflight.check(job.values if is_lesson else job.parameters, is_lesson)
+        chosen = fixed | point | forced
+        job = Job(stage, path, notebook, chosen, defaults | chosen, {name: _label(point[name]) for name in point})
+        if any(parameters.has_tag(cell, preflight.TAG) for cell in notebook.cells):
+            preflight.check(job.values)
         yield job
 
 
 def load(plan: Path, overrides: dict[str, str] | None = None) -> list[Job]:
     """`overrides` are `-p` values, as text. Each goes to every notebook that has such a parameter."""
-    jobs: list[Job] = []
-    for position, entry in enumerate(_entries(plan), 1):
+    overrides = overrides or {}
+    if plan.stat().st_size > MAX_PLAN_BYTES:
+        raise InputError(f"{plan}: over the limit of {MAX_PLAN_BYTES:,} bytes for a plan.")
+    with files.File(plan).text() as stream:
+        entries = parameters.parse_yaml(stream.read(), plan)
+    if not (isinstance(entries, list) and entries):
+        raise InputError(f"{plan}: a plan is a list of entries such as `- notebook: 01_training`.")
+    jobs: dict[str, Job] = {}
+    for position, entry in enumerate(entries, 1):
+        taken = {job.stage for job in jobs.values()}
         try:
-            own = list(_expand(entry, plan, overrides or {}))
+            for job in _expand(entry, plan, overrides):
+                if job.stage in taken and not (isinstance(entry, dict) and "name" in entry):
+                    job.stage += f"-{position}"
+                jobs[job.name] = job
         except InputError as error:
             raise InputError(f"{plan.name}, entry {position}: {error}") from None
-        if not entry.get("name") and own[0].stage in {job.stage for job in jobs}:  # its notebook's name is taken
-            own = [replace(job, stage=f"{job.stage}-{position}") for job in own]
-        jobs += own
         if len(jobs) > MAX_JOBS:
             raise InputError(f"{plan}: over the limit of {MAX_JOBS:,} jobs.")
-    known = sorted({name for job in {job.path: job for job in jobs}.values() for name in job.values})
-    for name in overrides or {}:
-        require_choice("parameter", name, known)
-    return list({job.name: job for job in jobs}.values())
+    for name in overrides:
+        require_choice("parameter", name, sorted({known for job in jobs.values() for known in job.values}))
+    return list(jobs.values())
 
 
-def notebook_names(path: Path) -> set[str]:
-    return {path.stem, path.name, path.stem.partition("_")[0]}
+def selection(only: list[str] | None, choices: list[tuple[str, str]], what: str) -> list[tuple[str, str]]:
+    """Of pairs of a stage and its notebook's file, those that `--only` names. Without it, all of them."""
+    if not only:
+        return choices
+    found = []
+    for name in ",".join(only).split(","):
+        matches = [(stage, file) for stage, file in choices if name in [stage, *_names_of(Path(file))]]
+        if not matches:
+            require_choice(what, name, dict(choices))
+        found += matches
+    return found
 
 
-def select(jobs: list[Job], only: Sequence[str]) -> list[Job]:
-    """The jobs whose stage, notebook or notebook number is in `only`; all of them if it is empty."""
-
-    def names(job: Job) -> set[str]:
-        return {job.stage, *notebook_names(job.path)}
-
-    wanted = {name for names_given in only for name in names_given.split(",")}
-    for name in wanted - set().union(*map(names, jobs)):
-        require_choice("stage or notebook", name, dict.fromkeys(job.stage for job in jobs))
-    return [job for job in jobs if not wanted or wanted & names(job)]
+def select(jobs: list[Job], only: list[str] | None) -> list[Job]:
+    wanted = set(selection(only, [(job.stage, job.path.name) for job in jobs], "stage or notebook"))
+    return [job for job in jobs if (job.stage, job.path.name) in wanted]

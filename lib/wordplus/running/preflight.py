@@ -1,15 +1,19 @@
-"""What the lessons' parameters say of a job before it runs."""
+"""Quick checks of a lesson's parameters, which refuse before a run what would fail in the middle of it."""
 
-from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any
 
-from wordplus.errors import require_choice
+from wordplus.contextual import named_usages
+from wordplus.contextual.pairs import read_pairs
+from wordplus.contextual.usages import read_usages
+from wordplus.errors import InputError, require_choice
+from wordplus.scoring import benchmarks
 from wordplus.static.model import BUNDLED, BUNDLED_MODELS, VIEWS
 from wordplus.static.opening import READING
 from wordplus.static.settings import DEFAULT_PRESET, TRAINERS, Settings
 from wordplus.storage import files
-from wordplus.text import corpus
+from wordplus.text.corpus import NAMES, Corpus
+from wordplus.text.corpus_files import Search
 
 TAG = "wordplus-parameters"  # on a parameters cell whose names mean what they do in the lessons
 
@@ -17,67 +21,55 @@ _TRAINING = [field.name for field in fields(Settings)]
 _OPTIONS = [*_TRAINING, *READING, "preset", "trainer", "workers"]
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-
-
-def _merged(values: dict[str, Any]) -> dict[str, Any]:
-    return values | (values["settings"] if isinstance(values.get("settings"), dict) else {})
-
-
-def _settings(values: dict[str, Any], tokens: float = 0) -> Settings:
-    merged = _merged(values)
-    chosen = {name: merged[name] for name in _TRAINING if name in merged}
-    return Settings.for_size(tokens, merged.get("preset") or DEFAULT_PRESET, chosen)
-
-
-def check(values: dict[str, Any], is_lesson: bool = False) -> None:
-    """Refuse what would fail later. In a notebook without `TAG`, only a corpus and its training are recognised."""
-    if values.get("corpus"):
-        _settings(values)
-    if is_lesson:
-        _check_training(values)
-        _check_scoring(values)
-
-
 def _check_training(values: dict[str, Any]) -> None:
-    for name in values.get("settings") or {}:
+    given = {name: value for name, value in values.items() if value is not None}
+    require_choice("trainer", given.get("trainer", "auto"), TRAINERS)
+    Settings.resolve(given.get("preset", DEFAULT_PRESET), **{name: given.get(name) for name in _TRAINING})
+    if "corpus" in given:
+        if ":" in str(given.get("tokenizer")):  # left to the kernel, which looks for modules in the working folder
+            del given["tokenizer"]
+        corpus = Corpus(given["corpus"], **{name: given[name] for name in READING if name in given})
+        for source in corpus.sources:
+            if source not in NAMES and not Search(source).found:
+                Corpus(source).open()  # which raises, and says why nothing was found
+    elif given.get("model", BUNDLED) not in BUNDLED_MODELS:
+        path = files.existing(given["model"])
+        if path.is_file() and ".bin" not in path.suffixes:
+            raise InputError(
+                "model takes a saved model's folder or a fastText .bin. For a skip-gram model that gensim saved, "
+                "first run wp.load_model(path, allow_pickle=True).save(folder)."
+            )
+
+
+def _named(values: dict[str, Any], *parameters: str) -> list[str]:
+    """The names in those parameters, each of which may hold one name or a list."""
+    names = []
+    for value in filter(None, map(values.get, parameters)):
+        names += value if isinstance(value, list) else [value]
+    return names
+
+
+def check(values: dict[str, Any]) -> None:
+    settings = values.get("settings") or {}
+    for name in settings:
         require_choice("setting", name, _OPTIONS)
-    merged = _merged(values)
-    require_choice("trainer", merged.get("trainer") or "auto", TRAINERS)
-    if values.get("corpus"):
-        # A tokeniser of the user's own is left to the kernel, which looks for modules in the working folder.
-        reading = {name: merged[name] for name in READING if merged.get(name) is not None}
-        if ":" in str(reading.get("tokenizer")):
-            del reading["tokenizer"]
-        corpus.Corpus(values["corpus"], **reading)
-    elif values.get("model", BUNDLED) not in BUNDLED_MODELS:
-        files.existing(values["model"])
+        if name in values:
+            raise InputError(f"{name} is a parameter of this notebook. Give it by itself, and not within settings.")
+    _check_training(values | settings)
     if against := values.get("against"):
         for name in against:
             require_choice("setting in against", name, [*_OPTIONS, "corpus", "seeds"])
-        rival = {"corpus": values.get("corpus"), "preset": "paper"} | against
-        check(rival)
-        _check_training(rival)
+        _check_training(against)
 
-
-def _check_scoring(values: dict[str, Any]) -> None:
-    from wordplus.contextual import named_usages
-    from wordplus.contextual.pairs import read_pairs
-    from wordplus.contextual.usages import read_usages
-    from wordplus.scoring import benchmarks
-
-    for name in _texts([values.get("benchmarks"), values.get("benchmark"), values.get("dial_benchmarks")]):
+    for name in _named(values, "benchmarks", "benchmark", "dial_benchmarks"):
         if name not in benchmarks.NAMES:  # those might start a download
             benchmarks.load(name)
-    for name in _texts([values.get("views"), values.get("view")]):
+    for name in _named(values, "views", "view"):
         require_choice("view", name, VIEWS)
-    pairs, usages, encoding = values.get("pairs"), values.get("usages"), values.get("encoding", "utf-8")
-    if pairs and pairs not in ("examples", "cosimlex") and not pairs.startswith("cosimlex-"):
-        read_pairs(pairs, encoding=encoding)
-    if usages and usages not in named_usages.NAMES:
-        read_usages(usages, encoding=encoding)
+    encoding = values.get("encoding", "utf-8")
+    for name in _named(values, "pairs"):
+        if name not in ("examples", "cosimlex") and not name.startswith("cosimlex-"):
+            read_pairs(name, encoding=encoding)
+    for name in _named(values, "usages"):
+        if name not in named_usages.NAMES:
+            read_usages(name, encoding=encoding)

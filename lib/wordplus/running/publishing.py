@@ -1,136 +1,88 @@
-"""Between a run folder and the repository: published tables, executed notebooks and figures."""
+"""A run's tables beside the published ones: comparing them, or putting them in their place."""
 
-import shutil
-from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
-from typing import Any
 
-import nbformat
 import pandas as pd
 
-from wordplus.errors import InputError, require_choice
-from wordplus.running import execution, freshness, manifests, plans
+from wordplus.errors import InputError
+from wordplus.running import manifests, plans
 from wordplus.running.manifests import Entry
-from wordplus.storage import files, ownership, paths, tables
+from wordplus.storage import ownership, source_code, tables
 
 # How far a rerun may stray. Scores move with thread timing and with a processor's rounding.
 TOLERANCE = 0.02
-SMALL_SAMPLE, SMALL_SAMPLE_TOLERANCE = 700, 0.05
-_COMPARED = ("score", "difference")
-_ROW_KEYS = ("benchmark", "view", "contrast", "system", "subtask", "language", "n")
+SMALL_SAMPLE = 700
+SMALL_SAMPLE_TOLERANCE = 0.05
+_ROW_KEYS = ["benchmark", "view", "contrast", "system", "subtask", "language", "n"]
 
 
-def _finished_stages(run: Path) -> dict[str, list[Entry]]:
-    stages: dict[str, list[Entry]] = {}
-    for job in manifests.read_manifest(run)["jobs"]:
-        stages.setdefault(job["stage"], []).append(job)
-    return {stage: jobs for stage, jobs in stages.items() if all(job["status"] in ("done", "stale") for job in jobs)}
+def _finished_stages(entries: list[Entry]) -> dict[str, list[Entry]]:
+    stages = manifests.by_stage(entries)
+    return {stage: jobs for stage, jobs in stages.items() if all(job["status"] == "done" for job in jobs)}
 
 
-def _tables(run: Path, jobs: list[Entry]) -> dict[str, pd.DataFrame]:
-    return {name: cells.drop(columns="stage") for name, cells in manifests.gather_cells(run, jobs).items()}
-
-
-def _stale(run: Path, jobs: list[Entry]) -> dict[str, str]:
-    present = freshness.Present()
-    outcomes = {job["title"]: execution.current_outcome(run / "jobs" / job["name"], present) for job in jobs}
-    return {title: one.get("reason", "it is gone") for title, one in outcomes.items() if one["status"] != "done"}
-
-
-def _earlier_files(folder: Path, run: Path, tables_now: Iterable[str]) -> ownership.Known:
+def _earlier_files(folder: Path) -> ownership.Hashes:
     """What publishing wrote in a stage's folder before. Any other kind of folder is refused."""
-    if (folder / "jobs").is_dir() or folder.resolve().is_relative_to(run.resolve() / "jobs"):
-        raise InputError(f"{folder}: belongs to a run, which publishing would damage. Name another --results folder.")
-    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+    if not any(folder.glob("*")):
         return {}
-    return dict(manifests.read_manifest(folder).get("files", dict.fromkeys(tables_now)))  # format 1 kept no list
+    if (folder / "jobs").is_dir():
+        raise InputError(f"{folder}: belongs to a run, which publishing would damage. Name another --results folder.")
+    manifest = manifests.read(folder)
+    return manifest["files"] if "files" in manifest else ownership.on_disk(folder, "*.csv")  # format 1 kept no list
 
 
-def publish(run: Path, results: Path, only: Sequence[str] = (), allow_stale: bool = False) -> list[str]:
+def publish(run: Path, results: Path, only: list[str] | None = None) -> list[str]:
     """Replace each finished stage's tables under `results`, or none if any is refused. Returns those stages."""
-    plan, finished = manifests.read_manifest(run)["plan"], _finished_stages(run)
-    wanted = [name for names in only for name in names.split(",")]
-    for name in wanted:
-        require_choice("finished stage", name, [*finished, *_notebook_names(sum(finished.values(), []))])
+    manifest = manifests.read(run)
+    finished = _finished_stages(manifest["jobs"])
+    choices = [(stage, job["notebook"]) for stage, jobs in finished.items() for job in jobs]
+    stages = list(dict(plans.selection(only, choices, "finished stage")))
+    source = source_code.of_library()
     ready = []
-    for stage, jobs in finished.items():
-        if wanted and not {stage, *_notebook_names(jobs)} & set(wanted):
-            continue
-        if (stale := _stale(run, jobs)) and not allow_stale:
-            title, reason = next(iter(stale.items()))
-            raise InputError(f"{title} is stale: {reason}. Run it again, or publish other stages with --only.")
-        contents = {f"{name}.csv": tables.encode(cells) for name, cells in _tables(run, jobs).items()}
-        manifest: dict[str, Any] = {
-            "format": manifests.FORMAT_VERSION,
-            "plan": plan,
-            "published": date.today().isoformat(),
-        }
-        manifest |= {key: manifests.shared(jobs, key) for key in ("commit", "command", "versions")}
-        manifest |= {"date": max(job.get("date", "") for job in jobs) or None, "stale": list(stale), "jobs": jobs}
-        ready.append((stage, contents, manifest, _earlier_files(results / stage, run, contents)))
-    for stage, contents, manifest, known in ready:
-        if not (results / stage / "manifest.json").exists():  # so that a folder left half-written is known as ours
-            files.write_json(results / stage / "manifest.json", manifest | {"files": {}})
-        written = ownership.replace(results / stage, contents, known)
-        files.write_json(results / stage / "manifest.json", manifest | {"files": written})
-    return [stage for stage, *_ in ready]
+    for stage in stages:
+        jobs = finished[stage]
+        for job in jobs:
+            if job.get("source") != source:
+                raise InputError(f"{job['title']} was run by another version of wordplus. Run it again.")
+            if not manifests.is_whole(run, job):
+                raise InputError(f"{job['title']} has lost a file, or its tables were changed. Run it again.")
+        gathered = manifests.gather(run, jobs)
+        contents = {name: tables.encode(cells.drop(columns="stage")) for name, cells in gathered.items()}
+        ours = _earlier_files(results / stage)
+        ownership.require_ours(results / stage, contents, ours)
+        latest = max(jobs, key=lambda job: job["date"])
+        origin = {key: latest[key] for key in ("commit", "command", "versions", "date")}
+        origin.update(format=manifests.FORMAT_VERSION, plan=manifest["plan"], published=str(date.today()), jobs=jobs)
+        ready.append((results / stage, contents, ours, origin))
+    for arguments in ready:
+        ownership.replace(*arguments)
+    return stages
 
 
-def _notebook_names(jobs: list[Entry]) -> list[str]:
-    return sorted({name for job in jobs for name in plans.notebook_names(Path(job["notebook"]))})
+def _compare(ours: pd.DataFrame, theirs: pd.DataFrame, column: str) -> dict[str, object]:
+    keys = theirs.filter(_ROW_KEYS).astype(str)
+    if column not in ours or not ours.filter(keys.columns).astype(str).equals(keys):
+        return {"same rows": False, "largest gap": float("nan"), "outside": len(theirs)}
+    missing_on_one_side = ours[column].isna() != theirs[column].isna()
+    gaps = (ours[column] - theirs[column]).abs()
+    allowed = pd.Series(TOLERANCE, theirs.index)
+    if "n" in theirs:
+        allowed[theirs["n"] < SMALL_SAMPLE] = SMALL_SAMPLE_TOLERANCE
+    outside = missing_on_one_side | (gaps > allowed)
+    return {"same rows": True, "largest gap": gaps.max(), "outside": outside.sum()}
 
 
 def differences(run: Path, results: Path) -> pd.DataFrame:
     """For each published table of scores that the run repeats: its largest gap, and its rows out of tolerance."""
     rows = []
-    for stage, jobs in _finished_stages(run).items():
-        gathered = {name: tables.typed(cells) for name, cells in _tables(run, jobs).items()}
+    for stage, jobs in _finished_stages(manifests.read(run)["jobs"]).items():
+        gathered = manifests.gather(run, jobs)
         for path in sorted((results / stage).glob("*.csv")):
-            theirs, ours = tables.read_csv(path), gathered.get(path.stem, pd.DataFrame())
-            for column in (column for column in _COMPARED if column in theirs):
-                keys = [key for key in _ROW_KEYS if key in theirs]
-                same_rows = column in ours and ours.reindex(columns=keys).astype(str).equals(theirs[keys].astype(str))
-                gaps = (
-                    (ours[column].fillna(9) - theirs[column].fillna(9)).abs()
-                    if same_rows
-                    else theirs[column] * float("nan")
-                )
-                is_small = theirs["n"] < SMALL_SAMPLE if "n" in theirs else False
-                allowed = TOLERANCE + (SMALL_SAMPLE_TOLERANCE - TOLERANCE) * is_small
-                row = {"stage": stage, "table": path.stem, "rows": len(theirs), "same rows": same_rows}
-                rows.append(row | {"largest gap": gaps.max(), "outside": int((~(gaps <= allowed)).sum())})
+            ours = tables.typed(gathered.get(path.name, pd.DataFrame()))
+            theirs = tables.read_csv(path)
+            for column in theirs.filter(["score", "difference"]):
+                rows.append({"stage": stage, "table": path.stem, "rows": len(theirs), **_compare(ours, theirs, column)})
     if not rows:
         raise InputError(f"{run}: holds no finished stage that has published scores.")
     return pd.DataFrame(rows)
-
-
-def _without_traces(notebook: Any) -> Any:
-    """No times, paths or widget state, which would change with every run."""
-    notebook.metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
-    notebook.metadata["language_info"] = {"name": "python"}
-    for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
-        for output in cell.get("outputs", []):
-            if "application/vnd.jupyter.widget-view+json" in output.get("data", {}):
-                output.data = {"text/plain": "(A widget. Run this cell to use it.)"}
-    return nbformat.from_dict(notebook)
-
-
-def refresh(run: Path, jobs: list[plans.Job], sources: Mapping[Path, bytes] | None = None) -> list[Path]:
-    """Put a default run's executed notebooks in place of their sources, and its study figures in `figures/`.
-
-    `sources` holds each notebook as it was when the run began. Returns those saved since, which are left alone.
-    """
-    edited = []
-    for job in jobs:
-        executed = _without_traces(nbformat.read(run / "jobs" / job.name / freshness.NOTEBOOK, as_version=4))
-        if sources and not (job.path.exists() and job.path.read_bytes() == sources[job.path]):
-            edited.append(job.path)
-            continue
-        with files.atomic(job.path) as scratch:
-            nbformat.write(executed, scratch)
-        for figure in (run / "jobs" / job.name).glob("figures/study-*.png"):
-            with files.atomic(paths.bundled("figures", figure.name.removeprefix("study-"))) as scratch:
-                shutil.copy(figure, scratch)
-    return edited

@@ -1,125 +1,92 @@
 """A run: its jobs done, and their tables, figures, manifest and report gathered in one folder."""
 
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+import shlex
+import sys
+from concurrent.futures import as_completed
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
+from filelock import FileLock
 
 from wordplus.errors import InputError
-from wordplus.running import execution, freshness, manifests, report
-from wordplus.running.execution import Outcome
-from wordplus.running.manifests import Entry, describe_failure, read_manifest
+from wordplus.running import execution, manifests, report
+from wordplus.running.manifests import Entry
 from wordplus.running.plans import Job
-from wordplus.storage import cache, files, ownership, provenance, tables
+from wordplus.storage import files, machine, ownership, source_code, tables
 
-__all__ = ["describe_failure", "gather", "read_manifest", "run"]
+
+def _contents(out: Path, entries: list[Entry]) -> dict[str, bytes]:
+    done = [job for job in entries if job["status"] == "done"]
+    contents = {f"tables/{name}": tables.encode(cells) for name, cells in manifests.gather(out, done).items()}
+    for job in done:
+        for path in manifests.folder_of(out, job).glob("figures/*.png"):
+            contents[f"figures/{job['name']}-{path.name}"] = path.read_bytes()
+    return contents
+
+
+def _earlier_manifest(out: Path) -> dict[str, Any]:
+    if not any((out / name).exists() for name in ("manifest.json", "report.html", "tables", "figures")):
+        return {"jobs": [], "files": {}}
+    manifest = manifests.read(out)
+    if "published" in manifest:
+        raise InputError(f"{out}: holds a published stage, not a run. Name another folder.")
+    if manifest["format"] == 1:  # it kept no hashes, so we work out again what it wrote
+        gathered = ownership.of_contents(_contents(out, manifest["jobs"]))
+        manifest["files"] = gathered | ownership.on_disk(out, "report.html")
+    ownership.require_ours(out, [], manifest["files"])
+    return manifest
+
+
+def _entry(job: Job, is_selected: bool, earlier: Entry | None) -> Entry:
+    """A job as the run begins. An `earlier` result stands in its place, and is marked as earlier."""
+    entry: Entry = {
+        "name": job.name, "title": job.title, "stage": job.stage, "notebook": job.path.name,
+        "labels": job.labels, "parameters": job.values, "selected": is_selected,
+    }  # fmt: skip
+    return earlier | entry | {"earlier": True} if earlier else entry | {"status": "not run"}
+
+
+def _announce(job: Entry, progress: str) -> None:
+    took = f" in {job['seconds']:.0f} s" if "seconds" in job else ""
+    print(f"[{progress}] {job['title']}: {job['status']}{took}", flush=True)
+    if job.get("folder", job["name"]) != job["name"]:
+        print(f"jobs/{job['name']} may hold work of yours, so the job ran in jobs/{job['folder']}.")
 
 
 def run(
-    plan: str, jobs: Sequence[Job], chosen: Sequence[Job], out: Path, at_once: int = 1, scheduler: str | None = None
-) -> list[Entry]:
-    """Run the `chosen` jobs that are not done or are stale, and gather all the plan's. Returns the failures."""
+    plan: str, jobs: list[Job], chosen: list[Job], out: Path,
+    at_once: int = 1, scheduler: str | None = None, resume: bool = False,
+) -> list[Entry]:  # fmt: skip
+    """Run the `chosen` of a plan's `jobs` until they end or Ctrl-C is pressed, and describe all the jobs."""
     out = out.expanduser().resolve()
-    known = _known_files(out)
-    (out / "jobs").mkdir(parents=True, exist_ok=True)
-    before = _describe(jobs, chosen, out, {})
-    files.write_json(out / "manifest.json", _manifest(plan, before) | {"files": known})
-    waiting = {job["name"]: job for job in before if job["selected"] and job["status"] != "done"}
-    for job in waiting.values():
-        if job["status"] == "stale":
-            print(f"{job['title']} is stale: {job['reason']}.")
-    print(f"{len(waiting)} to run, {len(chosen) - len(waiting)} already done.", flush=True)
-    missing = [job for job in chosen if job.name in waiting]
-    outcomes: dict[str, Outcome] = {}
-    try:
-        _execute(missing, out, at_once, scheduler, outcomes)
-    except KeyboardInterrupt:
-        entries = _gather_all(plan, _describe(jobs, chosen, out, outcomes), out)
-        done = sum(job["selected"] and job["status"] == "done" for job in entries)
-        print(f"\nStopped with {done} of {len(chosen)} jobs done. The same command runs the rest.")
-        print(f"Report: {out / 'report.html'}", flush=True)
-        raise
-    entries = _gather_all(plan, _describe(jobs, chosen, out, outcomes), out)
-    return [job for job in entries if job["name"] in outcomes and job["status"] == "failed"]
+    before = _earlier_manifest(out)
+    selected = {job.name for job in chosen}
+    source = source_code.of_library()
+    kept = {}
+    for job in before["jobs"]:
+        can_resume = resume and job.get("source") == source
+        if (can_resume or job["name"] not in selected) and manifests.is_whole(out, job):
+            kept[job["name"]] = job
+    entries = {job.name: _entry(job, job.name in selected, kept.get(job.name)) for job in jobs}
+    described = list(entries.values())
+    manifest = {"format": manifests.FORMAT_VERSION, "plan": plan, "jobs": described, "files": before["files"]}
+    waiting = [job for job in chosen if job.name not in kept]
+    at_once = 1 if scheduler else max(1, min(at_once, len(waiting), machine.threads()))
 
-
-def _execute(jobs: list[Job], out: Path, at_once: int, scheduler: str | None, outcomes: dict[str, Outcome]) -> None:
-    stream: Any = (
-        execution.on_cluster(jobs, out / "jobs", scheduler)
-        if scheduler
-        else execution.locally(jobs, out / "jobs", at_once)
-    )
-    with closing(stream):
-        for job, outcome in stream:
-            outcomes[job.name] = outcome
-            took = f" in {outcome['seconds']:.0f} s" if "seconds" in outcome else ""
-            print(f"[{len(outcomes)}/{len(jobs)}] {job.title}: {outcome['status']}{took}", flush=True)
-
-
-def _known_files(out: Path) -> ownership.Known:
-    """What earlier runs wrote here. A folder that holds others' files under the same names is refused."""
-    if not (
-        out.is_file() or any((out / name).exists() for name in ("manifest.json", "report.html", "tables", "figures"))
-    ):
-        return {}
-    try:
-        json.loads((out / "manifest.json").read_bytes())
-    except (OSError, ValueError):
-        if any(out.glob("jobs/*/parameters.json")):  # a run folder, whose manifest a kill or a full disk has cut
-            return {}
-    manifest = read_manifest(out)
-    if "published" in manifest:
-        raise InputError(f"{out}: holds a published stage, not a run. Name another folder.")
-    if "files" in manifest:
-        return dict(manifest["files"])
-    done = [job for job in manifest["jobs"] if job["status"] == "done"]  # format 1 kept no list
-    names = [f"tables/{path.name}" for job in done for path in manifests.made_by(out, job, "tables/*.csv")]
-    return dict.fromkeys(["report.html", *names, *dict(_figures(out, done))])
-
-
-def _describe(jobs: Sequence[Job], chosen: Sequence[Job], out: Path, outcomes: dict[str, Outcome]) -> list[Entry]:
-    present, selected, entries = freshness.Present(Path.cwd()), {job.name for job in chosen}, []
-    for job in jobs:
-        folder = out / "jobs" / job.name
-        notes = provenance.read_notes(folder)
-        entries.append(
-            {"name": job.name, "title": job.title, "stage": job.stage, "notebook": job.path.name, "labels": job.labels}
-            | {"parameters": job.values, "selected": job.name in selected}
-            | (outcomes.get(job.name) or execution.current_outcome(folder, present))
-            | {"notes": {kind: found for kind, found in notes.items() if kind not in provenance.LACKED}}
-        )
-    return entries
-
-
-def _manifest(plan: str, entries: list[Entry]) -> dict[str, Any]:
-    versions = manifests.shared([job for job in entries if job["status"] == "done"], "versions") or {}
-    return {"format": manifests.FORMAT_VERSION, "plan": plan, "versions": versions, "jobs": entries}
-
-
-def _figures(out: Path, done: list[Entry]) -> Iterator[tuple[str, Path]]:
-    for job in done:
-        for path in manifests.made_by(out, job, "figures/*.png"):
-            yield f"figures/{job['name']}-{path.name}", path
-
-
-def _gather_all(plan: str, entries: list[Entry], out: Path) -> list[Entry]:
-    manifest, done = _manifest(plan, entries), [job for job in entries if job["status"] == "done"]
-    contents = {f"tables/{name}.csv": tables.encode(cells) for name, cells in manifests.gather_cells(out, done).items()}
-    contents |= {name: path.read_bytes() for name, path in _figures(out, done)}
-    contents["report.html"] = report.render(out, manifest).encode()
-    with cache.locked(out / "jobs" / "gathering"):
-        for folder in (out, out / "tables", out / "figures"):
-            folder.mkdir(exist_ok=True)
-            for leftover in folder.glob(".partial-*"):
-                files.remove(leftover)
-        written = ownership.replace(out, contents, _known_files(out))
-        files.write_json(out / "manifest.json", manifest | {"files": written})
-    return entries
-
-
-def gather(out: Path, jobs: Sequence[Entry]) -> dict[str, pd.DataFrame]:
-    """One tidy table per kind of result, led by each job's stage and grid values."""
-    return {name: tables.typed(cells) for name, cells in manifests.gather_cells(out, jobs).items()}
+    with FileLock(out / "jobs" / ".lock", timeout=0):  # two runs would write over each other's manifest
+        with execution.workers(out / "jobs", at_once, scheduler) as pool, suppress(KeyboardInterrupt):
+            files.write_json(out / "manifest.json", manifest)
+            print(f"{len(waiting)} to run, {len(kept.keys() & entries)} kept from an earlier run.", flush=True)
+            futures = {pool.submit(execution.execute, job, out / "jobs", Path.cwd(), at_once): job for job in waiting}
+            for count, future in enumerate(as_completed(futures), 1):
+                error = future.exception()
+                outcome = {"status": "failed", "error": str(error)} if error else future.result()
+                entry = entries[futures[future].name]
+                entry.update(outcome, command=shlex.join(["wordplus", *sys.argv[1:]]))
+                files.write_json(out / "manifest.json", manifest)  # for --resume, even after a kill
+                _announce(entry, f"{count}/{len(waiting)}")
+        contents = _contents(out, described)
+        contents["report.html"] = report.render(out, manifest, list(contents)).encode()
+        ownership.replace(out, contents, before["files"], manifest)
+    return described

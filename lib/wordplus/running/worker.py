@@ -1,14 +1,18 @@
-"""Executes one job's notebook through papermill: `python -m wordplus.running.worker FOLDER COMMAND`.
+"""Executes one job's notebook in place, through papermill: `python -m wordplus.running.worker FOLDER`.
 
 It ends, and takes its kernel with it, when its standard input closes. That happens however its parent goes.
 """
 
 import os
+import platform
 import re
+import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
+from datetime import UTC, datetime
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +21,10 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
-from wordplus.running import freshness, watching
-from wordplus.storage import files
+from wordplus.storage import files, paths, source_code
 
 _STARTS = 3  # kernels that start together can collide on a port
+_PACKAGES = "wordplus gensim numba numpy pandas papermill scikit-learn scipy spacy torch transformers"
 
 
 class OwnPython(AsyncKernelManager):
@@ -38,34 +42,48 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _execute(folder: Path) -> dict[str, Any]:
-    def literal(name: str) -> str:  # papermill treats paths as format strings
-        return str(folder / name).replace("{", "{{").replace("}", "}}")
+def _git(*arguments: str) -> str:
+    # Git must not inherit the pipe that `_end_with_parent` is reading, or it hangs on Windows.
+    return subprocess.check_output(["git", *arguments], stdin=subprocess.DEVNULL, cwd=paths.bundled(), text=True)
 
-    for attempt in range(1, _STARTS + 1):
-        try:
-            papermill.execute_notebook(
-                literal("input.ipynb"), literal(freshness.NOTEBOOK), files.read_json(folder / "parameters.json"),
-                kernel_name="python3", language="python", kernel_manager_class=OwnPython, progress_bar=False,
-                request_save_on_cell_execute=False, shutdown_kernel="immediate",
-                extra_arguments=[f"--ext={watching.__name__}"],
-            )  # fmt: skip
-        except papermill.PapermillExecutionError as error:
-            kind = "" if re.fullmatch("(Input|Unavailable|UnknownWord)Error", error.ename) else f"{error.ename}: "
-            return {"status": "failed", "cell": error.exec_count, "error": f"{kind}{error.evalue}"}
-        except RuntimeError as error:
-            if attempt == _STARTS or "before replying" not in str(error):
-                return {"status": "failed", "cell": None, "error": f"{error} (perhaps out of memory)"}
-        else:
-            break
+
+def _origin() -> dict[str, Any]:
+    versions = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    for name in _PACKAGES.split():
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    commit = None
+    if paths.bundled(".git").exists():
+        with suppress(OSError, subprocess.CalledProcessError):
+            commit = _git("rev-parse", "HEAD").strip()
+            if _git("status", "--porcelain", "lib", "notebooks"):
+                commit += "+changes"
+    date = datetime.now(UTC).isoformat(timespec="seconds")
+    return {"commit": commit, "date": date, "versions": versions, "source": source_code.of_library()}
+
+
+def _execute(folder: Path, attempt: int = 1) -> dict[str, Any]:
+    notebook = str(folder / "notebook.ipynb").replace("{", "{{").replace("}", "}}")  # a format string, to papermill
+    try:
+        papermill.execute_notebook(
+            notebook, notebook, files.read_json(folder / "parameters.json"),
+            kernel_name="python3", language="python", kernel_manager_class=OwnPython, progress_bar=False,
+            request_save_on_cell_execute=False, shutdown_kernel="immediate",
+        )  # fmt: skip
+    except papermill.PapermillExecutionError as error:
+        kind = "" if re.fullmatch("(Input|Unavailable|UnknownWord)Error", error.ename) else f"{error.ename}: "
+        return {"status": "failed", "error": f"cell {error.exec_count}: {kind}{error.evalue}"}
+    except RuntimeError as error:
+        if attempt < _STARTS and "before replying" in str(error):
+            return _execute(folder, attempt + 1)
+        return {"status": "failed", "error": f"{error} (perhaps out of memory)"}
     return {"status": "done"}
 
 
 if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    job, started = Path(sys.argv[1]), time.perf_counter()
-    origin = freshness.origin(sys.argv[2])
-    outcome = _execute(job)
-    freshness.write_record(job)
-    (job / "input.ipynb").unlink()
-    files.write_json(job / "outcome.json", outcome | {"seconds": round(time.perf_counter() - started, 1)} | origin)
+    job = Path(sys.argv[1])
+    started = time.perf_counter()
+    outcome = _origin() | _execute(job)
+    outcome["seconds"] = round(time.perf_counter() - started, 1)
+    files.write_json(job / "outcome.json", outcome)

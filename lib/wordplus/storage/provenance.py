@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from wordplus.errors import UnavailableError
-from wordplus.storage import files, paths
+from wordplus.storage import paths
 
 JOB_VARIABLE = "WORDPLUS_JOB"
 NOTES = "provenance.jsonl"
-LACKED = LACKED_PATHS, LACKED_MODULES = "lacked paths", "lacked modules"
 
 
 def job_folder() -> Path | None:
@@ -27,25 +26,10 @@ def note(kind: str, name: object, value: object) -> None:
             stream.write(json.dumps([kind, str(name), value]) + "\n")
 
 
-def lacks_path(path: Path) -> None:
-    """The job went without what belongs at this path, and is to run again when something arrives there."""
-    note(LACKED_PATHS, path, listing(path))
-
-
-def lacks_module(name: str) -> None:
-    note(LACKED_MODULES, name, True)
-
-
-def listing(path: Path) -> list[str]:
-    """The visible files at or under a path."""
-    found = [one.relative_to(path) for one in [path, *path.rglob("*")] if one.is_file()]
-    return sorted(one.as_posix() for one in found if not files.is_hidden(one))
-
-
-def read_notes(folder: Path, log: str = NOTES) -> dict[str, dict[str, Any]]:
+def read_notes(folder: Path) -> dict[str, dict[str, Any]]:
     notes: dict[str, dict[str, Any]] = {}
-    if (folder / log).exists():
-        for line in (folder / log).read_bytes().splitlines():
+    if (folder / NOTES).exists():
+        for line in (folder / NOTES).read_bytes().splitlines():
             with suppress(ValueError):  # a line that a kill or a full disk cut short
                 kind, name, value = json.loads(line)
                 notes.setdefault(kind, {})[name] = value

@@ -1,0 +1,40 @@
+"""The checkout's notebooks executed in place, and their study figures copied to `figures/`."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import nbformat
+
+from wordplus.running import manifests, plans, report_notebooks, runs
+from wordplus.storage import files, paths
+
+
+def _put_in_place(job_folder: Path, path: Path) -> None:
+    """Without times, paths or widget state, which would change with every run."""
+    notebook = report_notebooks.read(job_folder)
+    notebook.metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "language_info": {"name": "python"},
+    }
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
+    with files.atomic(path) as scratch:
+        nbformat.write(nbformat.from_dict(notebook), scratch)
+    for figure in job_folder.glob("figures/study-*.png"):
+        shutil.copyfile(figure, paths.bundled("figures", figure.name.removeprefix("study-")))
+
+
+def refresh(only: list[str] | None, at_once: int) -> list[manifests.Entry]:
+    sources = {path: path.read_bytes() for path in sorted(paths.bundled("notebooks").glob("*.ipynb"))}
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch)
+        files.write_json(out / "all.yaml", list(map(str, sources)))
+        jobs = plans.select(plans.load(out / "all.yaml"), only)
+        entries = runs.run("notebooks", jobs, jobs, out, at_once)
+        for job, entry in zip(jobs, entries, strict=True):
+            if job.path.read_bytes() != sources[job.path]:
+                entry.update(status="failed", error="it was saved meanwhile, and is left as it is. Refresh it again.")
+            if entry["status"] == "done":
+                _put_in_place(manifests.folder_of(out, entry), job.path)
+    return entries
