@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import wordplus as wp
-from wordplus.storage import paths, tables
+from wordplus.storage import paths, table_cells, tables
 
 ROWS = [["null", "nan", 1.5], ["NA", "Čaša", 7.0], ["cat", "dog", 3.25]]
 FORMS = [
@@ -145,6 +145,12 @@ def test_a_table_past_the_limit_is_refused_before_it_is_split(write, line, count
     hundredth = gzip.compress(f"{line}\n".encode() * (count // 100 + 1), compresslevel=1)
     with pytest.raises(wp.InputError, match="over the limit"):
         read(write("a.csv.gz", hundredth * 100))
+
+
+def test_a_wide_table_is_limited_by_its_cells(write, monkeypatch):
+    monkeypatch.setattr(table_cells, "MAX_CELLS", 5)
+    with pytest.raises(wp.InputError, match="over the limit for a table, of 5 cells"):
+        read(write("a.csv", "cat,dog,1\nhen,egg,2\n"))
 
 
 def test_json_lines_are_a_table(write):

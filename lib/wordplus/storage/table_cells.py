@@ -24,6 +24,7 @@ from wordplus.storage import files
 
 MAX_CHARACTERS = 50_000_000
 MAX_LINES = 1_000_000
+MAX_CELLS = 5_000_000
 MAX_CELL_CHARACTERS = 10_000_000  # how far to look for a closing quote
 _REMARKS = ("# ", ": ")  # a comment, and the name of a category
 _NOT_READ = re.compile(
@@ -164,8 +165,8 @@ def split(lines: Iterable[str], separator: str, name: object) -> Iterator[Writte
         except csv.Error as error:
             if separator != "\t" and not line.startswith(_REMARKS):
                 raise InputError(
-                    f"{name}, line {position}: broken CSV ({error}). Put quotes around a whole cell, "
-                    "and write a quote inside it twice."
+                    f"{name}, line {position}: broken CSV, if {separator!r} separates its cells ({error}). Put quotes "
+                    "around a whole cell, and write a quote inside it twice. Check also that no column is missing."
                 ) from None
             cells, span = line.rstrip("\n").split(separator), 1
         if "\0" in "".join(islice(unread, span)):
@@ -215,8 +216,12 @@ def read_rows(file: TableFile, fewest: int) -> tuple[list[Row], str | None]:
             lines = [re.sub(r"\s", " ", line) for line in lines]
         found = split((line + "\n" for line in lines), separator, file)
     rows = []
+    count = 0
     for line, written in found:
         cells = {i: unicodedata.normalize("NFC", cell).strip() for i, cell in enumerate(written) if cell.strip()}
+        count += len(cells)
+        if count > MAX_CELLS and isinstance(file.table, Path):
+            raise InputError(f"{file}: over the limit for a table, of {MAX_CELLS:,} cells.")
         if cells:
             rows.append(Row(line, written, cells))
     if not rows:
