@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
 from wordplus.experiments import mirror
+from wordplus.scoring.scoreboard import Scoreboard
+from wordplus.static import reflection
 
 WORDS = [f"w{i}" for i in range(200)]
 SIGNS = np.array([-1, -1, 1, 1, 1, 1])
@@ -27,14 +30,14 @@ def products(space):
 
 def test_the_negative_directions_are_the_opposed_patterns():
     model, patterns = reflected()
-    found = mirror.directions(model.target, model.context)
+    found = reflection.directions(model.target, model.context)
     np.testing.assert_allclose(found.values, np.sort(2 * SIGNS * np.arange(16, 10, -1) ** 2), rtol=1e-4)
     np.testing.assert_allclose(abs(model.target @ found.negative.T), abs(patterns[:, :2]), atol=1e-3)
 
 
 def test_the_sum_keeps_one_half_and_the_difference_the_other():
     model, patterns = reflected()
-    halves = dict(mirror.controls(model))
+    halves = dict(mirror.controls([model]))
     for space, kept in [
         (model.view("sum"), 2 * patterns[:, 2:]),
         (model.view("difference"), 2 * patterns[:, :2]),
@@ -55,7 +58,7 @@ def test_only_a_true_reflection_fits_the_picture():
 
 def test_two_seeds_are_turned_to_face_each_other_before_they_are_averaged():
     (one, patterns), (other, _) = reflected(1, 0.3), reflected(2, 0.3)
-    spaces = one.view("centred target"), dict(mirror.controls(one, other))["two seeds"]
+    spaces = one.view("centred target"), dict(mirror.controls([one, other]))["two seeds"]
     alone, averaged = (np.square(products(space) - patterns @ patterns.T).mean() for space in spaces)
     assert averaged / alone == pytest.approx(0.5, abs=0.1)
 
@@ -77,19 +80,22 @@ def test_the_dial_has_ends(beta):
         reflected()[0].dial(beta)
 
 
-def test_scores_along_the_dial_and_of_the_controls(write):
-    (model, patterns), gold = reflected(), np.random.default_rng(0).random(100).round(3)
+def test_scores_along_the_dial(write):
+    model, patterns = reflected()
+    gold = np.random.default_rng(0).random(100).round(3)
     pairs = write("pairs.csv", "".join(f"w{2 * i},w{2 * i + 1},{score}\n" for i, score in enumerate(gold)))
+    board = Scoreboard([f"similarity:{pairs}"])
+    for beta in [-1, 0, 1]:
+        definitions("12").score_dial(board, str(beta), model.dial(beta))
 
-    def spearman(left, right):
-        return stats.spearmanr(wp.cosine(left[::2], right[1::2]), gold)[0]
+    sides = [(patterns, patterns * SIGNS), (patterns[:, 2:], patterns[:, 2:]), (patterns, patterns)]
+    expected = [stats.spearmanr(wp.cosine(left[::2], right[1::2]), gold).statistic for left, right in sides]
+    assert board.scores()["score"].tolist() == pytest.approx(expected, abs=1e-3)
 
-    scores = mirror.turn_dial([model], [f"similarity:{pairs}"], [-1, 1]).scores.set_index("beta")["score"]
-    kept = spearman(patterns[:, 2:], patterns[:, 2:])
-    expected = {-1: spearman(patterns, patterns * SIGNS), 0: kept, 1: spearman(patterns, patterns)}
-    assert scores.to_dict() == pytest.approx(expected, abs=1e-3)
-    effects = mirror.separate_effects([model], [f"similarity:{pairs}"]).contrasts.set_index("contrast")["difference"]
-    assert effects["positive half − centred target"] == pytest.approx(kept - expected[1], abs=1e-3)
+
+def test_word_forms_by_hand():
+    forms = definitions("13").word_forms(wp.Corpus.from_texts(["talo talo talo talossa", "talosta talo talo"]))
+    assert forms.iloc[0].tolist() == pytest.approx([7, 3, 2 / 7])
 
 
 def test_the_weighted_view_is_the_centred_concatenation_times_sif_weights():

@@ -3,13 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import definitions
 
 import wordplus as wp
-from wordplus.experiments import adapting, own_text
 from wordplus.static.settings import Settings
 
-SCORES = pd.DataFrame({"benchmark": ["stability", "pairs.csv"], "n": [9, 60], "total": [500, 100], "score": 0.5})
-SCORES["unseen"] = 0
+SCORES = pd.DataFrame({"benchmark": ["stability", "pairs.csv"], "n": [9, 60], "total": [500, 100]})
+SCORES = SCORES.assign(view="sum", score=0.5, unseen=0)
+own_corpus = definitions("10")
+
+
+def cautions(model, scores):
+    return list(own_corpus.cautions_about(model, scores))
 
 
 def test_less_text_gets_more_passes_milder_subsampling_and_no_more_dimensions():
@@ -19,6 +24,7 @@ def test_less_text_gets_more_passes_milder_subsampling_and_no_more_dimensions():
     assert table["dim"].is_monotonic_increasing and table[["epochs", "sample", "dim"]].nunique().min() > 1
 
 
+@pytest.mark.filterwarnings("ignore:The model has collapsed")
 def test_the_preset_follows_the_tokens_that_were_read_and_yields_to_named_settings():
     recipe = wp.train(wp.Corpus("sample", max_tokens=20_000), preset="adaptive", epochs=1).recipe
     rule = Settings.for_size(recipe["tokens"], "adaptive", {})
@@ -31,19 +37,19 @@ def test_a_novels_worth_of_text_collapses_the_papers_preset_but_not_the_adaptive
     with pytest.warns(UserWarning, match="collapsed"):
         fixed = wp.train(text, preset="paper", workers=1)
     adaptive = wp.train(text, workers=1)
-    (caution,) = own_text.cautions(fixed, SCORES)
-    assert "collapsed" in caution and not own_text.cautions(adaptive, SCORES)
+    (caution,) = cautions(fixed, SCORES)
+    assert "collapsed" in caution and not cautions(adaptive, SCORES)
 
 
 def test_items_with_unseen_words_are_warned_of(mini):
-    (unseen,) = own_text.cautions(mini, SCORES.assign(unseen=[0, 41]))
+    (unseen,) = cautions(mini, SCORES.assign(unseen=[0, 41]))
     assert "41 of the 60 scored items of pairs.csv" in unseen
 
 
 def test_few_items_and_no_benchmark_are_warned_of(mini):
-    (few,) = own_text.cautions(mini, SCORES.assign(n=12))
+    (few,) = cautions(mini, SCORES.assign(n=12))
     assert "Only 12 of the 100 items of pairs.csv" in few
-    assert "No benchmark was scored" in own_text.cautions(mini, SCORES.assign(score=[0.5, np.nan]))[0]
+    assert "No benchmark was scored" in cautions(mini, SCORES.assign(score=[0.5, np.nan]))[0]
 
 
 def test_agreement_between_seeds_never_helps():
@@ -52,25 +58,22 @@ def test_agreement_between_seeds_never_helps():
         ("stability", "contradicts", 0.005): "the sum is no steadier",
         ("stability", "contradicts", -0.05): "the sum is less steady",
         ("men", "supports", 0.05): "the sum helps",
+        ("men", "contradicts", -0.05): "the sum does not help",
+        ("men", "unclear", 0.05): "too uncertain to say",
     }
-    cells = pd.DataFrame(list(expected), columns=["benchmark", "status", "high"])
-    assert own_text.in_words(cells) == list(expected.values())
+    rows = pd.DataFrame(list(expected), columns=["benchmark", "status", "high"]).itertuples()
+    assert [own_corpus.in_words(row) for row in rows] == list(expected.values())
 
 
-def test_each_exported_file_holds_its_view(mini, tmp_path):
-    model = mini.head(50)
-    listed = own_text.export(model, tmp_path)
-    assert {"target.vec", "sum.vec", "weighted-concat.vec"} <= set(listed["file"])
-    for name, view, _ in listed.to_numpy():
-        np.testing.assert_array_equal(wp.load_vectors(tmp_path / name).vectors, model.view(view).vectors)
-
-
-def test_each_candidate_is_scored_under_its_own_settings():
-    text, fixed = wp.Corpus("sample", max_tokens=60_000), {"workers": 1, "epochs": 2, "subwords": False}
-    found = adapting.try_settings(
-        text, ["wordsim353"], {name: [value] for name, value in fixed.items()} | {"dim": [4, 9]}
-    )
-    for dim, score in found[["dim", "score"]].to_numpy():
-        model = wp.train(text, preset="adaptive", dim=int(dim), **fixed)
-        assert score == pytest.approx(wp.evaluate(model.view(adapting.VIEW), "wordsim353").score)
-    assert found["dim"].tolist() == [4, 9]
+@pytest.mark.parametrize(
+    ("statuses", "said"),
+    [
+        ({"supports"}, "helps"),
+        ({"supports", "unclear"}, "helps on at least one benchmark"),
+        ({"supports", "contradicts", "unclear"}, "helps on some benchmarks and not on others"),
+        ({"contradicts", "unclear"}, "may or may not help: it is too uncertain to say"),
+        ({"contradicts"}, "does not help"),
+    ],
+)
+def test_the_conclusion_claims_no_more_than_every_benchmark_shows(statuses, said):
+    assert own_corpus.overall(statuses) == said

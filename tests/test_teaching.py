@@ -9,8 +9,6 @@ import psutil
 import pytest
 from helpers import WORDPLUS, notebook, wait_for, wordplus
 
-import wordplus as wp
-from wordplus.experiments import homework
 from wordplus.storage import paths
 
 HOMEWORK = """
@@ -63,14 +61,6 @@ def test_no_link_or_pointer_in_a_copy_leads_to_a_missing_file(tmp_path):
         named += [(name, target) for target in links + pointers]
     assert named
     assert [(name, target) for name, target in named if not (tmp_path / target).exists()] == []
-
-
-def test_the_filled_in_template_is_a_benchmark_that_the_model_covers_and_is_never_overwritten(mini, tmp_path):
-    path = homework.write_template(mini, tmp_path / "exports" / "ratings.csv")
-    header, *rows = path.read_text("utf-8").splitlines()
-    path.write_text("\n".join([header, *(f"{row}{k % 11}" for k, row in enumerate(rows))]), "utf-8")
-    rated = wp.read_benchmark(homework.write_template(mini, path), "similarity")
-    assert wp.evaluate(mini.view("sum"), rated).n == 60 and len({*rated.items["a"], *rated.items["b"]}) == 120
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import warnings
 
 import numpy as np
 import pytest
+from helpers import definitions
 
 import wordplus as wp
-from wordplus.experiments.languages import FASTTEXT_SETTINGS
 from wordplus.static import collapse, fast_trainer, kernel
 from wordplus.static.opening import open_models
 from wordplus.static.settings import Settings
@@ -121,7 +121,8 @@ def test_the_default_preset_is_adaptive():
 
 
 def test_the_studys_subword_settings_owe_nothing_to_the_default():
-    assert Settings.resolve(**FASTTEXT_SETTINGS) == Settings(100, 5, 3, 5, 5, 1e-4, 0.05, 0.5, schedule="linear")
+    fasttext = definitions("13").FASTTEXT
+    assert Settings.resolve(**fasttext) == Settings(100, 5, 3, 5, 5, 1e-4, 0.05, 0.5, schedule="linear")
 
 
 def test_the_mean_cosine_by_hand():

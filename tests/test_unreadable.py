@@ -70,10 +70,9 @@ def test_multilingual_bert_cannot_read_these_thai_words():
     assert np.isnan(wp.Transformer(precision="float32").encode([cat, car])).all()
 
 
-def test_the_playground_names_the_word(tiny, monkeypatch):
-    monkeypatch.setattr(playground, "_prepared", lambda: (tiny, {}))
-    with pytest.raises(wp.InputError, match="cannot read 'แมว'"):
-        playground.Comparer().draw("en", "a *cat* and a *dog*", "a *cat* and a *แมว*")
+def test_the_playground_names_the_word(tiny, capsys):
+    playground.show_layers(tiny, "en", "a *cat* and a *แมว*", "a *cat* and a *dog*")
+    assert "cannot read 'แมว'" in capsys.readouterr().out
 
 
 def test_statistics_come_from_the_words_that_are_read(tiny, monkeypatch):

@@ -22,16 +22,17 @@ def render():
 def measure(trial):
     model = wp.load_model("wikipedia-narrow")
     box = playground.neighbours_widget(model, "teacher").children[0]
-    dial, mixer, comparer = playground.DialMap(model), playground.Mixer(model, []), playground.Comparer()
+    bert = wp.Transformer(precision="float32")
     first, second = playground.example("en")
     changes = {
         "neighbours": lambda k: box.set_trait("value", WORDS[k]),
-        "map of nine words": lambda k: dial.draw(k / 4 - 1, " ".join(WORDS)),
-        "slider, removing a component": lambda k: mixer.draw(k / 10, True, WORDS[k], "man king woman"),
-        "two sentences": lambda k: comparer.draw("en", f"{first} {WORDS[k]}", second),
+        "map of nine words": lambda k: playground.show_map(model, k / 4 - 1, " ".join(WORDS)),
+        "slider, removing a component": lambda k: playground.show_mix(model, k / 10, True, WORDS[k], "man king woman"),
+        "two sentences": lambda k: playground.show_layers(bert, "en", f"{first} {WORDS[k]}", second),
     }
     rows = []
     with patch.object(plt, "show", render), redirect_stdout(io.StringIO()):
+        playground.show_layers(bert, "en", first, second)  # loads the model
         for widget, change in changes.items():
             for k in range(2 if trial else len(WORDS)):
                 started = perf_counter()

@@ -20,10 +20,10 @@ def stability(first: Space, second: Space, k: int = 10, probes: int = 500, among
     rows = np.unique(np.linspace(0, len(words) - 1, probes).astype(int))
 
     def neighbours(space: Space) -> list[set[int]]:
-        vectors = unit(space.vectors[[space.index(word) for word in words]])
+        vectors = unit(space.lookup(words))
         cosines = vectors[rows] @ vectors.T
         cosines[np.arange(len(rows)), rows] = -np.inf
-        return [set(best) for best in np.argpartition(-cosines, k - 1, axis=1)[:, :k].tolist()]
+        return [set(best[:k]) for best in np.argpartition(-cosines, k - 1)]
 
     shares = [len(one & other) / k for one, other in zip(neighbours(first), neighbours(second), strict=True)]
     items = pd.DataFrame({"group": rows, "a": [words[row] for row in rows], "value": shares, "scored": True})

@@ -1,15 +1,15 @@
-"""Notebook 09's widgets. Each wraps a plain function that draws one state."""
+"""Notebook 09's widgets. Each wraps a plain function that shows one state."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import Any
 
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.linalg import orthogonal_procrustes
 
 from wordplus.contextual.contexts import parse
@@ -18,159 +18,143 @@ from wordplus.contextual.signals import cosines_by_layer
 from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
 from wordplus.errors import InputError, suggestion
-from wordplus.showing import plots, word_maps
+from wordplus.showing import word_maps
 from wordplus.static.model import Model
-from wordplus.static.space import Space, unit
-from wordplus.storage import progress
+from wordplus.static.space import unit
 from wordplus.storage.downloads import LANGUAGES
 
-_MOST_WORDS = 50_000  # keeps every answer well under a second
+_STARRED = re.compile(r"\*+([^*\s][^*]*)\*+")  # one star, or two as in Markdown's **bold**
+_dial = lru_cache(maxsize=3)(Model.dial)
+_standardiser = lru_cache(Standardiser.fit)
 
 
-def _text(label: str, value: str) -> Any:
-    return ipywidgets.Text(value, description=label, continuous_update=False, layout={"width": "90%"})
+@contextmanager
+def _politely() -> Iterator[None]:
+    """A slip in typing gets its message without a traceback."""
+    try:
+        yield
+    except InputError as error:
+        print(error)
 
 
-def _live(draw: Callable[..., None], **controls: Any) -> Any:
-    def politely(**values: Any) -> None:
-        try:
-            draw(**values)
-        except InputError as error:
-            print(error)
-
-    return ipywidgets.VBox([*controls.values(), ipywidgets.interactive_output(politely, controls)])
+def _box(label: str, text: str) -> Any:
+    return ipywidgets.Text(text, description=label, continuous_update=False, layout={"width": "90%"})
 
 
-def _typed_words(text: str) -> list[str]:
+def _live(show: Callable[..., None], subject: object, **controls: Any) -> Any:
+    return ipywidgets.VBox([*controls.values(), ipywidgets.interactive_output(partial(show, subject), controls)])
+
+
+def _typed(text: str) -> list[str]:
     """Commas and stars, which the other boxes teach people to type, are no part of a word."""
-    return re.sub(r"[,*]", " ", text).split()
+    return re.findall(r"[^\s,*]+", text)
 
 
 def _one_word(text: str) -> str:
-    words = _typed_words(text)
+    words = _typed(text)
     if len(words) != 1:
-        hint = f" This model knows single words only, so try {words[-1]}." if words else ""
-        raise InputError(f"Type one word, such as teacher, and press Enter.{hint}")
+        raise InputError("Type one word, such as teacher, and press Enter. This model knows single words only.")
     return words[0]
 
 
+@_politely()
+def show_neighbours(model: Model, word: str) -> None:
+    kinds = {"typical (target·target)": "target", "topical (target·context)": "context"}
+    lists = {kind: model.neighbours(_one_word(word), among=among).index for kind, among in kinds.items()}
+    print(pd.DataFrame(lists).to_string(index=False, col_space=26))
+
+
 def neighbours_widget(model: Model, word: str) -> Any:
-    model = model.head(_MOST_WORDS)
-
-    def draw(word: str) -> None:
-        kinds = {"typical (target·target)": "target", "topical (target·context)": "context"}
-        lists = {kind: model.neighbours(_one_word(word), among=among).index for kind, among in kinds.items()}
-        print(pd.DataFrame(lists).to_string(index=False, col_space=26))
-
-    return _live(draw, word=_text("word", word))
+    return _live(show_neighbours, model, word=_box("word", word))
 
 
-class Mixer:
-    def __init__(self, model: Model, mapped: Sequence[str]) -> None:
-        self.model = model.head(_MOST_WORDS)
-        self.mapped = [word for word in mapped if word in self.model.view("target")]
-
-    def space(self, position: float, remove_pc: bool) -> Space:
-        mixed = self.model.space_of((1 - position) * self.model.target + position * self.model.context)
-        return mixed.remove_pcs(1) if remove_pc else mixed
-
-    def draw(self, position: float, remove_pc: bool, word: str, analogy: str) -> None:
-        space, terms = self.space(position, remove_pc), _typed_words(analogy)
-        if len(terms) != 3:
-            raise InputError("An analogy is three words, such as: man king woman")
-        a, b, c = terms
-        print(f"near {word}: {', '.join(space.neighbours(_one_word(word), 8).index)}")
-        print(f"{a} is to {b} as {c} is to: {', '.join(space.analogy(a, b, c, 3).index)}")
-        if len(self.mapped) > 2:
-            title = f"{1 - position:.1f} × target + {position:.1f} × context"
-            plots.word_map(space, self.mapped).set_title(title + ", without its first component" * remove_pc)
-            plt.show()
-
-    def widget(self, word: str, analogy: Sequence[str]) -> Any:
-        return _live(
-            self.draw,
-            position=ipywidgets.FloatSlider(0, min=0, max=1, step=0.1, description="context", continuous_update=False),
-            remove_pc=ipywidgets.Checkbox(False, description="remove the first component"),
-            word=_text("word", word),
-            analogy=_text("analogy", " ".join(analogy)),
-        )
+def _points(model: Model, beta: float, words: list[str]) -> word_maps.Points:
+    dial = _dial(model, beta)
+    return word_maps.flatten(unit(dial.query.lookup(words)) @ unit(dial.answer.lookup(words)).T)
 
 
-class DialMap:
-    """The user's own words on a map, as the mirror's dial turns from topical to typical."""
+@_politely()
+def show_map(model: Model, beta: float, words: str) -> None:
+    typed = list(dict.fromkeys(_typed(words)))
+    if len(typed) > word_maps.MOST_WORDS:
+        raise InputError(f"A map holds up to {word_maps.MOST_WORDS} words, not {len(typed)}.")
+    known = []
+    for word in typed:
+        if model.vocabulary.find(word) is None:
+            print(f"{word!r} is not in the vocabulary, so it is left out.{suggestion(word, model.words)}")
+        else:
+            known.append(word)
+    if len(known) < 3:
+        raise InputError("Type at least three words that the model knows, with spaces between them.")
+    print(f"near {known[0]}:", ", ".join(_dial(model, beta).neighbours(known[0], 8).index))
+    points = _points(model, beta, known)
+    turn, _ = orthogonal_procrustes(points, _points(model, 1, known))  # so that the words glide as the dial turns
+    word_maps.draw(points @ turn, known, f"The dial at {beta:g} (-1 is topical, and 1 is typical)")
+    plt.show()
 
-    def __init__(self, model: Model) -> None:
-        self.model = model.head(_MOST_WORDS)
-        self._dial = lru_cache(maxsize=3)(self.model.dial)
 
-    def similarities(self, beta: float, words: Sequence[str]) -> NDArray[np.float32]:
-        dial = self._dial(beta)
-        asked, answering = (unit(np.array([space[word] for word in words])) for space in (dial.query, dial.answer))
-        return np.asarray(asked @ answering.T)
+def map_widget(model: Model, words: str) -> Any:
+    dial = ipywidgets.FloatSlider(1, min=-1, max=1, step=0.25, description="dial", continuous_update=False)
+    return _live(show_map, model, beta=dial, words=_box("words", words))
 
-    def draw(self, beta: float, words: str) -> None:
-        typed = list(dict.fromkeys(_typed_words(words)))
-        known = [word for word in typed if self.model.vocabulary.find(word) is not None]
-        for word in [word for word in typed if word not in known][:3]:
-            print(f"{word!r} is not in the vocabulary, so it is left out.{suggestion(word, self.model.words)}")
-        if len(known) < 3:
-            raise InputError("Type at least three words that the model knows, with spaces between them.")
-        print(f"near {known[0]}: {', '.join(self._dial(beta).neighbours(known[0], 8).index)}")
-        points, reference = (word_maps.flatten(self.similarities(one, known)) for one in (beta, 1))
-        facing = points @ orthogonal_procrustes(points, reference)[0]  # so that the words glide as the dial turns
-        kind = {-1.0: "topical", 0.0: "the sum", 1.0: "typical"}.get(beta, "in between")
-        word_maps.draw(facing, known).set_title(f"The dial at {beta:g}: {kind}")
-        plt.show()
 
-    def widget(self, words: Sequence[str]) -> Any:
-        dial = ipywidgets.FloatSlider(1, min=-1, max=1, step=0.25, description="dial", continuous_update=False)
-        return _live(self.draw, beta=dial, words=_text("words", " ".join(words)))
+@_politely()
+def show_mix(model: Model, position: float, remove_pc: bool, word: str, analogy: str) -> None:
+    space = model.space_of((1 - position) * model.target + position * model.context)
+    if remove_pc:
+        space = space.remove_pcs(1)
+    word = _one_word(word)
+    print(f"near {word}:", ", ".join(space.neighbours(word, 8).index))
+    if len(_typed(analogy)) != 3:
+        raise InputError("An analogy is three words, such as: man king woman")
+    a, b, c = _typed(analogy)
+    print(f"{a} is to {b} as {c} is to:", ", ".join(space.analogy(a, b, c, 3).index))
+
+
+def mix_widget(model: Model, word: str, analogy: str) -> Any:
+    return _live(
+        show_mix,
+        model,
+        position=ipywidgets.FloatSlider(0, min=0, max=1, step=0.1, description="context", continuous_update=False),
+        remove_pc=ipywidgets.Checkbox(False, description="remove the first component"),
+        word=_box("word", word),
+        analogy=_box("analogy", analogy),
+    )
 
 
 def example(language: str) -> list[str]:
     first = read_pairs(f"examples-{language}").iloc[0]
-    return [re.sub("</?strong>", "*", first[column]) for column in ("context1", "context2")]
+    return [re.sub("</?strong>", "*", text) for text in first[["context1", "context2"]]]
 
 
-@cache
-def _prepared() -> tuple[Transformer, dict[str, Standardiser]]:
-    with progress.bar("Loading multilingual BERT. The first time, this downloads 670 MB."):
-        encoder = Transformer(precision="float32")
-        encoder.network()
-        return encoder, {language: Standardiser.fit(encoder, language) for language in LANGUAGES}
-
-
-class Comparer:
-    def __init__(self) -> None:
-        self.encoder, self.standardisers = _prepared()
-
-    def draw(self, language: str, first: str, second: str) -> None:
-        first, second = (re.sub(r"\*+", "*", text) for text in (first, second))  # as in Markdown's **bold**
-        if first.count("*") != 4 or second.count("*") != 4:
+@_politely()
+def show_layers(encoder: Transformer, language: str, first: str, second: str) -> None:
+    curves = {}
+    for number, text in enumerate([first, second], 1):
+        marked, count = _STARRED.subn(r"<strong>\1</strong>", text)
+        if count != 2:
             raise InputError("Put stars around exactly two words in each sentence, as in: the *bank* of the *river*")
-        contexts = [parse(re.sub(r"\*(.*?)\*", r"<strong>\1</strong>", text)) for text in (first, second)]
-        states = self.encoder.by_layer(contexts)
-        for word, vector in zip([*contexts[0].words, *contexts[1].words], states[0], strict=True):
+        context = parse(marked)
+        states = encoder.by_layer([context])
+        for word, vector in zip(context.words, states[0], strict=True):
             if np.isnan(vector).any():
                 raise InputError(f"Multilingual BERT cannot read {word!r}: it has no pieces for it. Try another word.")
-        cosines = cosines_by_layer(self.standardisers[language](states))
-        names = [f"{k}: {', '.join(context.words)}" for k, context in enumerate(contexts, 1)]
-        print(f"At the last layer: {cosines[-1, 0]:.2f} for sentence {names[0]}; {cosines[-1, 1]:.2f} for {names[1]}")
-        table = pd.DataFrame(cosines, columns=names).reset_index(names="layer")
-        (axes,) = plots.curves(
-            table.melt("layer", None, "sentence", "score"), "layer", "standardised cosine", "sentence"
-        )
-        axes.set_title("The two words' similarity, layer by layer")
-        plt.show()
+        name = f"sentence {number}: {', '.join(context.words)}"
+        curves[name] = cosines_by_layer(_standardiser(encoder, language)(states))[:, 0]
+        print(f"At the last layer, {curves[name][-1]:.2f} for {name}")
+    axes = pd.DataFrame(curves).plot(style=["o-", "s-"], figsize=(7, 3.6))
+    axes.set(xlabel="layer", ylabel="standardised cosine", title="The two words' similarity, layer by layer")
+    plt.show()
 
-    def widget(self) -> Any:
-        language = ipywidgets.Dropdown(options=LANGUAGES, description="language")
-        first, second = (_text(label, text) for label, text in zip(("first", "second"), example("en"), strict=True))
 
-        def switch(change: dict[str, str]) -> None:
-            if [first.value, second.value] == example(change["old"]):  # anything typed stays
-                with first.hold_trait_notifications(), second.hold_trait_notifications():
-                    first.value, second.value = example(change["new"])
+def sentences_widget(encoder: Transformer) -> Any:
+    language = ipywidgets.Dropdown(options=LANGUAGES, description="language")
+    first, second = map(_box, ["first", "second"], example("en"))
 
-        language.observe(switch, "value")
-        return _live(self.draw, language=language, first=first, second=second)
+    def switch(change: dict[str, str]) -> None:
+        if [first.value, second.value] == example(change["old"]):  # anything typed stays
+            with first.hold_trait_notifications(), second.hold_trait_notifications():
+                first.value, second.value = example(change["new"])
+
+    language.observe(switch, "value")
+    return _live(show_layers, encoder, language=language, first=first, second=second)

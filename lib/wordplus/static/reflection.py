@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -22,14 +21,8 @@ class Directions(NamedTuple):
 
     values: NDArray[np.float64]
     vectors: Matrix  # a row of length 1 for each value
-
-    @property
-    def negative(self) -> Matrix:
-        return np.asarray(self.vectors[self.values < 0])
-
-    @property
-    def positive(self) -> Matrix:
-        return np.asarray(self.vectors[self.values >= 0])
+    negative: Matrix  # the rows whose value is below zero
+    positive: Matrix  # the others
 
 
 def directions(target: Matrix, context: Matrix) -> Directions:
@@ -38,11 +31,8 @@ def directions(target: Matrix, context: Matrix) -> Directions:
     values, vectors = np.linalg.eigh(product + product.T)
     # An eigenvector's sign is arbitrary, and differs between machines.
     largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(len(values))]
-    return Directions(values, (vectors * np.sign(largest)).T.astype(np.float32))
-
-
-def _is_on_the_dial(beta: object) -> bool:
-    return isinstance(beta, Real) and -1 <= float(beta) <= 1
+    rows = (vectors * np.sign(largest)).T.astype(np.float32)
+    return Directions(values, rows, rows[values < 0], rows[values >= 0])
 
 
 class Dial:
@@ -52,12 +42,12 @@ class Dial:
     """
 
     def __init__(self, summed: Space, difference: Space, beta: float) -> None:
-        if not _is_on_the_dial(beta):
+        if not (isinstance(beta, int | float | np.number) and -1 <= beta <= 1):
             raise InputError(f"The dial goes from -1 (topical) through 0 (the sum) to 1 (typical), not to {beta!r}.")
         scaled = np.float32(np.sqrt(abs(beta))) * difference.vectors
-        self.beta: float = beta
-        self.query: Space = summed.with_vectors(np.hstack([summed.vectors, scaled]))
-        self.answer: Space = self.query if beta >= 0 else summed.with_vectors(np.hstack([summed.vectors, -scaled]))
+        self.beta = beta
+        self.query = summed.with_vectors(np.hstack([summed.vectors, scaled]))
+        self.answer = self.query if beta >= 0 else summed.with_vectors(np.hstack([summed.vectors, -scaled]))
 
     def __repr__(self) -> str:
         return f"Dial(β = {self.beta:g}, {len(self.query):,} words)"
