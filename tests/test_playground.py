@@ -52,7 +52,11 @@ def test_a_word_that_the_model_lacks_is_named_and_has_no_stand_in(mini, capsys):
     playground.show_mix(mini, 0.5, False, "teacher", "paris frnace rome")
     playground.show_map(mini, 1, "paris frnace rome")
     printed = capsys.readouterr().out
-    assert printed.count("'frnace' is not in the vocabulary") == 2 and "is to" not in printed and "at least three" in printed
+    assert (
+        printed.count("'frnace' is not in the vocabulary") == 2
+        and "is to" not in printed
+        and "at least three" in printed
+    )
 
 
 def test_a_map_of_too_many_words_is_refused(mini, capsys):

@@ -66,7 +66,9 @@ def rendered(folder, text):
         part, summarise = SHOWN[name]
         table = markdown(summarise(pd.read_csv(folder / f"{name}.csv")))
         processor = re.split(r"\(R\) Processor| \(cpu", machines.loc[part, "processor"])[0].replace("(R)", "")
-        return f"<!-- {name} -->\n\n{table}\n\n*`{part}`: {processor}, {machines.loc[part, 'cores']} cores.*\n<!-- end -->"
+        return (
+            f"<!-- {name} -->\n\n{table}\n\n*`{part}`: {processor}, {machines.loc[part, 'cores']} cores.*\n<!-- end -->"
+        )
 
     return re.sub(r"<!-- ([\w-]+) -->\n.*?<!-- end -->", block, text, flags=re.DOTALL)
 

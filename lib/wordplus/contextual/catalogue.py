@@ -17,7 +17,7 @@ from wordplus.errors import UnavailableError, require_choice
 from wordplus.static.pretrained import pretrained
 from wordplus.storage.downloads import LANGUAGES
 
-PAIR_SYSTEMS = ("baseline", "justmasters", "light", "pair", "small")
+SYSTEMS = ("baseline", "justmasters", "light", "pair", "small", "usage")
 FIRST_WEIGHT, SECOND_WEIGHT = 0.7, 0.65
 _LAST_FOUR = (-1, -2, -3, -4)  # what flair joined by default, taking each word's first piece
 
@@ -140,7 +140,7 @@ def build(
     return Ensemble(list(parts.values()), name=f"stand-in for {row.name}" if note else row.name, note=note)
 
 
-def pair_system(
+def system(
     name: str,
     language: str = "en",
     *,
@@ -148,8 +148,14 @@ def pair_system(
     precision: str = "auto",
     allow_pickle: bool = False,
     device: str | None = None,
-) -> System:
-    require_choice("system for pairs", name, PAIR_SYSTEMS)
+) -> System | Projected:
+    """For one word in two sentences, "usage". For two words in one context, any of these:
+
+    "baseline" (the shared task's), "justmasters" (the paper's), and our own "pair", "small" and "light".
+    """
+    require_choice("system", name, SYSTEMS)
+    if name == "usage":
+        return Projected(language, precision, device=device)
     if name == "baseline":
         return build(ROWS["en"][0], language, device=device)
     if name == "pair":
@@ -170,24 +176,3 @@ def pair_system(
         if stand_ins or language == "en":
             raise
         raise UnavailableError(f"{error} Or pass stand_ins=True for a named substitute.") from error
-
-
-def system(
-    name: str,
-    language: str = "en",
-    *,
-    stand_ins: bool = False,
-    precision: str = "auto",
-    allow_pickle: bool = False,
-    device: str | None = None,
-) -> System | Projected:
-    """For one word in two sentences, "usage". For two words in one context, any of these:
-
-    "baseline" (the shared task's), "justmasters" (the paper's), and our own "pair", "small" and "light".
-    """
-    require_choice("system", name, [*PAIR_SYSTEMS, "usage"])
-    if name == "usage":
-        return Projected(language, precision, device=device)
-    return pair_system(
-        name, language, stand_ins=stand_ins, precision=precision, allow_pickle=allow_pickle, device=device
-    )

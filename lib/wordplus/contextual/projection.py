@@ -22,13 +22,6 @@ from wordplus.storage import files, paths
 FORMAT_VERSION = 1  # of usage.json, and of stored recipes
 REACH = 12  # words read on each side of a target
 TESTED_LANGUAGES = ("en", "fi", "no", "nb", "ru")
-_BAND_EDGES = (1 / 2, 2 / 3, 5 / 6)  # as shares of a model's depth
-
-
-def bands(depth: int) -> list[range]:
-    """The two runs of layers that a projection reads."""
-    low, middle, high = (round(share * depth) for share in _BAND_EDGES)
-    return [range(min(low + 1, middle), middle + 1), range(min(middle + 1, high), high + 1)]
 
 
 def near_targets(contexts: Sequence[Context], reach: int = REACH) -> list[Context]:

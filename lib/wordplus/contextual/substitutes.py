@@ -1,7 +1,9 @@
-"""How far a masked language model would put the same words in the two targets' places."""
+"""How far a masked language model would put the same words in the two targets' places.
+
+None of our systems uses this signal, but a stored recipe may.
+"""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,23 +12,12 @@ from numpy.typing import NDArray
 from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context
 from wordplus.contextual.transformer import Transformer
-from wordplus.storage import cache, source_code
 
-_SOURCE = source_code.of_module(__file__, "torch", "transformers")
 _KEPT = 500  # substitutes per target
 
 
 def overlap(encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.float64]:
     """The Bhattacharyya coefficient of the two distributions: 0 with no substitute in common, 1 if equal."""
-
-    def build(folder: Path) -> None:
-        np.save(folder / "overlap.npy", _overlap(encoder, contexts))
-
-    key = [_SOURCE, checkpoints.revision(encoder.model), encoder.precision, list(contexts)]
-    return np.asarray(np.load(cache.folder("substitutes", key, build) / "overlap.npy"))
-
-
-def _overlap(encoder: Transformer, contexts: Sequence[Context]) -> NDArray[np.float64]:
     import torch
 
     network = encoder.network(with_head=True)

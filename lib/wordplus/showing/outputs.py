@@ -53,11 +53,6 @@ def record(name: str, table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def record_all(named_tables: dict[str, pd.DataFrame]) -> None:
-    for name, table in named_tables.items():
-        record(name, table)
-
-
 def exports() -> Path:
     """Where a notebook's files go: its job's folder in a batch run, or else `exports` beside it."""
     return (provenance.job_folder() or Path()) / "exports"

@@ -27,9 +27,7 @@ MAX_LINES = 1_000_000
 MAX_CELLS = 5_000_000
 MAX_CELL_CHARACTERS = 10_000_000  # how far to look for a closing quote
 _REMARKS = ("# ", ": ")  # a comment, and the name of a category
-_NOT_READ = re.compile(
-    r"\.(xls[bm]?|ods|numbers|docx?|pdf|rtf|html?|xml|np[yz]|pkl|parquet|safetensors|tar|tgz|7z|zst)"
-)
+_NOT_READ = {*files.NOT_TEXT, ".xlsb", ".xlsm", ".numbers", ".pkl", ".html", ".xml"}
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d{1,2})?", re.IGNORECASE)
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _WEIGHTS = {"\t": 10, ";": 5, ",": 5, " ": 2}  # prose hardly ever holds tabs, and always holds spaces
@@ -132,7 +130,7 @@ def read_lines(path: files.PathLike, encoding: str = "utf-8") -> list[str]:
     if files.existing(path).is_dir():
         raise InputError(f"{path}: is a folder. Name the file in it that holds the table.")
     file = files.single_file(path)
-    if _NOT_READ.fullmatch(file.suffix):
+    if file.suffix in _NOT_READ:
         raise InputError(f"{file}: a {file.suffix} file is not read as a table. Save or unpack it as CSV or .xlsx.")
     with file.text(encoding) as stream:
         text = stream.read(MAX_CHARACTERS + 1)
