@@ -14,7 +14,7 @@ suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo 
 PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
 
 .PHONY: run test test-library test-all test-slow test-flair test-lowest test-lock lint lab install
-.PHONY: study study-static study-context best usage pair mini narrow refresh bench
+.PHONY: study study-static study-context light usage pair mini narrow refresh bench
 
 run: $(READY)
 	$(BIN)/wordplus run --jobs $(JOBS)
@@ -67,11 +67,10 @@ study-static study-context: $(READY)
 refresh: $(READY)
 	$(BIN)/wordplus refresh --jobs $(JOBS)
 
-best: $(READY)
-	rm -rf runs/develop-best
-	$(BIN)/wordplus run develop-best
-	$(BIN)/wordplus publish runs/develop-best
-	rm -rf data/best && cp -r runs/develop-best/jobs/*/exports/best data/best
+light: $(READY)
+	rm -rf runs/develop-light
+	$(BIN)/wordplus run develop-light
+	rm -rf data/light && cp -r runs/develop-light/jobs/*/exports/light data/light
 
 usage: $(READY)
 	rm -rf runs/develop-usage

@@ -110,7 +110,8 @@ def test_an_empty_cache_is_filled_and_then_needs_no_request(server, tmp_path, fa
 
 def test_the_folder_loads_with_plain_transformers(server):
     network, tokenizer = tiny_models.save(server.root / NEW)
-    folder = checkpoints.folder(NAME)
+    wp.Transformer(NAME).lookup(["tiger"])
+    folder = hub.with_config(NAME)
     assert AutoTokenizer.from_pretrained(folder)("the tiger").input_ids == tokenizer("the tiger").input_ids
     assert AutoModel.from_pretrained(folder).get_input_embeddings().weight.equal(network.get_input_embeddings().weight)
 

@@ -77,7 +77,6 @@ def test_a_folder_without_a_tokeniser_is_refused(tmp_path, family):
 
 def test_weights_that_are_missing_or_damaged_are_refused(tmp_path):
     tiny_models.save(tmp_path)
-    assert not wp.Transformer(tmp_path).ties_weights()
     path = tmp_path / "model.safetensors"
     kept = {name: weights.clone() for name, weights in load_file(path).items() if "layer.2" not in name}
     path.unlink()

@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
-from wordplus.contextual import contexts
 from wordplus.storage import paths
 
 MARKED = "<strong>Cats</strong> chase <strong>mice</strong>."
@@ -60,7 +60,8 @@ def test_both_official_metrics_and_the_submission_files(tmp_path):
 
 def test_cleaning_spares_the_targets():
     text = "The <strong>A1</strong> is 5, <strong>the</strong>!"
-    assert [contexts.clean(text, kind).replace("strong", "") for kind in contexts.CLEANINGS] == [
+    notebook = definitions("08")
+    assert [notebook.clean(text, kind).replace("strong", "") for kind in notebook.CLEANINGS] == [
         "<>A1</> 5, <>the</>!",
         "The <>A1</> is 5 <>the</>",
         "The <>A1</> is , <>the</>!",

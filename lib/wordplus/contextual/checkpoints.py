@@ -3,7 +3,6 @@
 import re
 import warnings
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 from wordplus.contextual import hub
@@ -56,12 +55,6 @@ def tokenizer(name: str) -> Any:
 def network(name: str, precision: str, device: str, allow_pickle: bool, with_head: bool = False) -> Any:
     """The model, or its encoder if it also has a decoder. `with_head` adds the masked-word output layer."""
     return _network(name, revision(name), precision, device, allow_pickle, with_head)
-
-
-def folder(name: str, allow_pickle: bool = False) -> Path:
-    """Where the model's files are, once downloaded. `from_pretrained` reads it as it is."""
-    tokenizer(name)
-    return hub.with_weights(name, allow_pickle)
 
 
 @cache

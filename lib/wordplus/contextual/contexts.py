@@ -8,11 +8,10 @@ from typing import NamedTuple
 import pandas as pd
 import regex
 
-from wordplus.errors import InputError, require_choice
+from wordplus.errors import InputError
 from wordplus.text.tokens import WORD
 
 MAX_CONTEXT_CHARACTERS = 100_000
-CLEANINGS = ("stop words", "punctuation", "digits", "case")
 TAG = regex.compile(r"(</?strong>)", regex.IGNORECASE)
 _ANY_TAG = regex.compile(r"</?[a-z][^<>]*>", regex.IGNORECASE)
 
@@ -154,17 +153,3 @@ def every_word(text: str) -> Context:
 
 def alone(word: str) -> Context:
     return Context(word, ((0, len(word)),))
-
-
-def clean(marked: str, kind: str) -> str:
-    """The text without its "stop words", "punctuation" or "digits", or in lower "case". The targets stay."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    parts = TAG.split(marked)
-    if kind == "case":
-        return marked.lower()
-    patterns = {"stop words": r"\b\L<stop>\b", "punctuation": r"[\p{P}\p{S}]", "digits": r"\p{N}+"}
-    require_choice("kind of cleaning", kind, CLEANINGS)
-    unwanted = regex.compile(patterns[kind], regex.IGNORECASE, ignore_unused=True, stop=sorted(ENGLISH_STOP_WORDS))
-    parts[::4] = [unwanted.sub(" ", outside) for outside in parts[::4]]
-    return " ".join("".join(parts).split())

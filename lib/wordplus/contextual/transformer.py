@@ -9,7 +9,7 @@ import numpy as np
 
 from wordplus.contextual import checkpoints, word_pieces
 from wordplus.contextual.contexts import Context, alone, as_contexts
-from wordplus.errors import InputError, UnavailableError, require_choice
+from wordplus.errors import InputError, require_choice
 from wordplus.static.space import Matrix, as_words
 from wordplus.storage import cache, progress, source_code
 from wordplus.text.tokens import Tokenizer
@@ -93,15 +93,6 @@ class Transformer:
                 pooled = self._run(windows, count, self.depth if is_intact else depth)
                 cache.write(entry, lambda folder: np.save(folder / stored.name, pooled))
             return np.array(np.load(stored, mmap_mode="r")[pooling, : depth + 1])
-
-    def ties_weights(self) -> bool:
-        """Whether there is a masked-word output layer, and it is the input embedding matrix."""
-        checkpoints.folder(self.model, self.allow_pickle)
-        try:
-            network = self.network(with_head=True)
-        except UnavailableError:
-            return False
-        return bool(network.get_output_embeddings().weight.equal(network.get_input_embeddings().weight))
 
     def network(self, with_head: bool = False) -> Any:
         return checkpoints.network(self.model, self.precision, self.device, self.allow_pickle, with_head)

@@ -133,10 +133,6 @@ def read_items(path: Path, kind: str) -> pd.DataFrame:
     return _read(TableFile(path), kind)[0]
 
 
-def read_scored_pairs(path: Path) -> pd.DataFrame:
-    return read_items(path, "similarity")
-
-
 def _read(file: TableFile, kind: str) -> tuple[pd.DataFrame, ColumnsUsed | None]:
     layout = _LAYOUTS[kind]
     records: list[Any]

@@ -41,37 +41,29 @@ def evaluate(
         if not isinstance(restrict_vocab, int | np.integer) or restrict_vocab < 1:
             raise InputError(f"restrict_vocab must be a positive whole number, not {restrict_vocab!r}.")
         space = Space(space.words[:restrict_vocab], space.vectors[:restrict_vocab], space.tokenizer)
-    result = _score(space, benchmark, normalise)
-    return _marked(result, _has_unseen(uncut, space, _words_of_items(benchmark, space)))
+    items = _scored_items(space, benchmark, normalise)
+    unseen = _has_unseen(uncut, space, benchmark) & items["scored"].to_numpy()
+    return Result(benchmark.name, benchmark.metric, items.assign(unseen=unseen))
 
 
-def _score(space: Lookup, benchmark: Benchmark, normalise: bool) -> Result:
+def _scored_items(space: Lookup, benchmark: Benchmark, normalise: bool) -> pd.DataFrame:
     items = benchmark.items
     if benchmark.kind == "analogy":
         from wordplus.scoring import analogies
 
         assert isinstance(space, Space)
-        return Result(benchmark.name, benchmark.metric, analogies.answer(space, items, normalise and not benchmark.raw))
+        return analogies.answer(space, items, normalise and not benchmark.raw)
     if benchmark.kind == "choice":
-        return Result(benchmark.name, benchmark.metric, _choose(space, items))
+        return _choose(space, items)
     if benchmark.kind == "relations":
-        return _correlated(benchmark, items, _typicality(space, items, normalise))
-    if benchmark.kind == "similarity":
-        return _correlated(benchmark, items, cosine(_vectors(space, items["a"]), _vectors(space, items["b"])))
-    (left, known_left), (right, known_right) = (embed_sentences(space, items[column]) for column in "ab")
-    return _correlated(benchmark, items.assign(known=(known_left + known_right) / 2), cosine(left, right))
-
-
-def evaluate_across(first: Lookup, second: Lookup, benchmark: str | Benchmark) -> Result:
-    """Word similarity as the cosine between one word's vector in `first` and the other's in `second`."""
-    benchmark = benchmarks.load(benchmark)
-    if benchmark.kind != "similarity":
-        raise InputError(f"{benchmark.name} is not a word-similarity benchmark.")
-    items = benchmark.items
-    result = _correlated(benchmark, items, cosine(_vectors(first, items["a"]), _vectors(second, items["b"])))
-    in_first = _has_unseen(first, first, ([word] for word in items["a"]))
-    in_second = _has_unseen(second, second, ([word] for word in items["b"]))
-    return _marked(result, in_first | in_second)
+        predicted = _typicality(space, items, normalise)
+    elif benchmark.kind == "similarity":
+        predicted = cosine(_vectors(space, items["a"]), _vectors(space, items["b"]))
+    else:
+        (left, known_left), (right, known_right) = (embed_sentences(space, items[column]) for column in "ab")
+        items = items.assign(known=(known_left + known_right) / 2)
+        predicted = cosine(left, right)
+    return items.assign(predicted=predicted, scored=~np.isnan(predicted))
 
 
 def _words_of_items(benchmark: Benchmark, space: Lookup) -> Iterator[list[str]]:
@@ -82,20 +74,14 @@ def _words_of_items(benchmark: Benchmark, space: Lookup) -> Iterator[list[str]]:
             yield [item[column] for column in "abcd" if column in item] + list(chain(*item.get("choices", ())))
 
 
-def _has_unseen(uncut: Lookup, space: Lookup, words_of_items: Iterable[list[str]]) -> np.ndarray:
+def _has_unseen(uncut: Lookup, space: Lookup, benchmark: Benchmark) -> np.ndarray:
     """Whether each item holds a word that has a vector in `space`, though `uncut` does not list it."""
     if not isinstance(uncut, SubwordSpace | SubwordVectors):
         return np.array(False)
-    words_of_items = list(words_of_items)
+    words_of_items = list(_words_of_items(benchmark, space))
     unlisted = [word for word in set(chain(*words_of_items)) if word not in uncut]
     built = set(compress(unlisted, ~np.isnan(space.lookup(unlisted)[:, 0])))
     return np.array([not built.isdisjoint(words) for words in words_of_items])
-
-
-def _marked(result: Result, unseen: np.ndarray) -> Result:
-    return Result(
-        result.benchmark, result.metric, result.items.assign(unseen=unseen & result.items["scored"].to_numpy())
-    )
 
 
 def as_space(vectors: Lookup, words: Sequence[str]) -> Space:
@@ -134,10 +120,6 @@ def _vectors(space: Lookup, words: Iterable[str]) -> Matrix:
         return space.lookup(list(words))
     rows = space.vocabulary.folded
     return space.lookup([space.words[rows[fold(word)]] if fold(word) in rows else word for word in words])
-
-
-def _correlated(benchmark: Benchmark, items: pd.DataFrame, predicted: np.ndarray) -> Result:
-    return Result(benchmark.name, benchmark.metric, items.assign(predicted=predicted, scored=~np.isnan(predicted)))
 
 
 def _typicality(space: Lookup, items: pd.DataFrame, normalise: bool) -> np.ndarray:

@@ -16,7 +16,6 @@ from wordplus.static.space import Lookup, as_words
 from wordplus.storage import provenance, table_columns
 
 MINUS = " \N{MINUS SIGN} "
-CANDIDATES = 30_000  # the most frequent words, from which analogies are answered
 
 
 class Tables(NamedTuple):

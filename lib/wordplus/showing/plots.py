@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -11,8 +11,6 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullFormatter
 
-from wordplus.showing import word_maps
-from wordplus.static.space import Space, unit
 from wordplus.storage import provenance
 
 _PALETTE = sns.color_palette("colorblind")
@@ -132,15 +130,6 @@ def curves(
     return axes
 
 
-def histogram(values: Sequence[float], label: str, reference: float, reference_label: str) -> Any:
-    axes = plt.subplots(figsize=(7, 3))[1]
-    axes.hist(values, bins=30, color="0.65")
-    axes.axvline(reference, color="0.1", linewidth=1.2, linestyle="--", label=reference_label)
-    axes.set(xlabel=label, ylabel="how many")
-    axes.legend(frameon=False)
-    return axes
-
-
 def log_axis(axes: Any, which: str) -> None:
     """Matplotlib's own labels for a log scale are formulas, which are turned off."""
     axes.set(**{f"{which}scale": "log"})
@@ -152,9 +141,3 @@ def log_axis(axes: Any, which: str) -> None:
         FuncFormatter(lambda value, _: EngFormatter(sep="")(value) if value >= 1 else f"{value:g}")
     )
     axis.set_minor_formatter(NullFormatter())
-
-
-def word_map(space: Space, words: Sequence[str], axes: Any = None) -> Any:
-    """A few words, placed by their cosines."""
-    vectors = unit(np.array([space[word] for word in words]))
-    return word_maps.draw(word_maps.flatten(vectors @ vectors.T), words, axes)
