@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+import re
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -47,6 +49,18 @@ def test_a_workbook(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "a.xlsx")
     assert read(tmp_path / "a.xlsx") == ROWS
+
+
+@pytest.mark.parametrize("size", [b"", b'<dimension ref="A1:C2"/>'], ids=["none", "wrong"])
+def test_a_workbook_is_read_whole_whatever_size_it_states(tmp_path, size):
+    book = openpyxl.Workbook()
+    for row in [["word1", "word2", "score"], ["not", "rated"], *ROWS]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as saved, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as changed:
+        for name in saved.namelist():
+            changed.writestr(name, re.sub(rb"<dimension .*?>", size, saved.read(name)))
+    assert read(tmp_path / "b.xlsx") == ROWS
 
 
 def test_a_stray_quote_swallows_nothing(write):
@@ -115,6 +129,13 @@ def test_decimal_marks_that_are_not_in_doubt(write, cells, scores):
 def test_a_hashtag_is_a_word_and_a_comment_is_counted(write):
     benchmark = wp.read_benchmark(write("a.csv", "#cats,dog,1\n# tiger,cat,7\n"), "similarity")
     assert (benchmark.items["a"].tolist(), benchmark.reading["left_out"]) == (["#cats"], 1)
+
+
+def test_records_hold_no_comments(write):
+    rows = [["# MeToo spread.", "A tag spread.", 4], ["A cat.", "A dog.", 2]]
+    frame = pd.DataFrame(rows, columns=["sentence1", "sentence2", "score"])
+    for source in (frame, write("a.jsonl", frame.to_json(orient="records", lines=True))):
+        assert read(source, "sentences") == rows
 
 
 def test_the_sts_benchmark_reads_as_a_plain_split_does(needs):

@@ -249,7 +249,10 @@ def _sheet_rows(file: files.File) -> Iterator[Written]:
     try:
         with file.binary() as stream:
             sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets[0]
+            width = sheet.max_column or 0
+            sheet.reset_dimensions()  # some programs state no size, or a wrong one
             for line, values in enumerate(sheet.values, 1):
-                yield line, ["" if value is None else str(value) for value in values]
+                width = max(width, len(values))
+                yield line, ["" if value is None else str(value) for value in values] + [""] * (width - len(values))
     except (KeyError, SyntaxError) as error:
         raise InputError(f"{file}: not a readable .xlsx workbook ({error}).") from error

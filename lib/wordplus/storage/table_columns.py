@@ -201,7 +201,7 @@ def _find_table(file: TableFile, layout: Layout, chosen: Mapping[str, str | int]
             continue
         if _is_heading(row) and "category" in layout.aliases:
             category = " ".join(row.cells.values()).lstrip(": ")
-        elif row.line < start or _is_comment(row):
+        elif row.line < start or (file.frame is None and _is_comment(row)):
             table.left_out += 1
         else:
             table.body.append(row)
