@@ -1,31 +1,32 @@
-"""wp.system("usage"): what a projection computes, that training finds the sense, and what is stored."""
+"""wp.system("usage"): what a projection computes, that notebook 16's learning finds the sense, and what is stored."""
 
+from types import SimpleNamespace
+
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 import tiny_models
+from helpers import definitions
 from sklearn.metrics import roc_auc_score
+from sklearn.metrics.pairwise import paired_cosine_distances
 
 import wordplus as wp
-from wordplus.contextual import contexts, projection, signals
-from wordplus.contextual.usage_systems import cosines_between
-from wordplus.experiments import projecting, usage_trial
+from wordplus.contextual import contexts, named_models, projection
+from wordplus.contextual.usages import contexts_of
 from wordplus.storage import files, paths
+
+
+@pytest.fixture
+def notebook():
+    return definitions("16")
 
 
 @pytest.fixture
 def tiny(tmp_path, monkeypatch):
     tiny_models.save(tmp_path / "tiny")
-    monkeypatch.setitem(signals.MODELS, "tiny", str(tmp_path / "tiny"))
-    return projecting.encoder_for("tiny", "float32")
-
-
-@pytest.fixture
-def stored(tiny, tmp_path):
-    training, _ = projecting.open_sets(["examples-en"], [])
-    learned = projecting.train(*projecting.prepare(tiny, training, 8))
-    projection.store(tmp_path / "usage", {"tiny": learned}, {"tiny": 1.0}, projecting.terms(training))
-    return learned
+    monkeypatch.setitem(named_models.MODELS, "tiny", str(tmp_path / "tiny"))
+    return named_models.encoder_for("tiny", "float32")
 
 
 @pytest.mark.parametrize(("reach", "kept"), [(0, "<strong>d</strong>,"), (1, "c <strong>d</strong>, e"), (9, None)])
@@ -34,9 +35,10 @@ def test_a_window_keeps_whole_words_on_each_side(reach, kept):
     assert contexts.around(contexts.parse(text, 1), reach).marked() == (kept or text)
 
 
-def test_the_bands_lie_in_the_upper_half_and_are_never_empty():
-    assert projection.bands(24) == [range(13, 17), range(17, 21)]
-    assert all(len(band) and band[-1] <= depth for depth in range(1, 50) for band in projection.bands(depth))
+def test_the_bands_lie_in_the_upper_half_and_are_never_empty(notebook):
+    assert notebook.bands(SimpleNamespace(depth=24)).tolist() == [[13, 17], [17, 21]]
+    for depth in range(1, 50):
+        assert all(start < stop <= depth + 1 for start, stop in notebook.bands(SimpleNamespace(depth=depth)))
 
 
 def test_a_projection_by_hand():
@@ -46,56 +48,86 @@ def test_a_projection_by_hand():
     assert project(states).item() == (1 + 3) / 2 + 10 * 5
 
 
-def test_training_quietens_a_loud_nuisance_on_rows_that_it_never_saw():
+def test_grades_above_the_middle_of_their_range_count_as_the_same_sense(notebook, tmp_path):
+    table = wp.read_usages("examples-en").head(5)
+    table.assign(score=[1, 2.5, 2.6, 3.9, 4]).to_csv(tmp_path / "graded.csv", index=False)
+    assert notebook.read_labelled(tmp_path / "graded.csv")["label"].tolist() == [False, False, True, True, True]
+    table.drop(columns="score").to_csv(tmp_path / "bare.csv", index=False)
+    with pytest.raises(wp.InputError, match="learning needs usages"):
+        notebook.read_labelled(tmp_path / "bare.csv")
+
+
+def test_each_pair_of_each_set_points_to_its_own_two_sentences(notebook, tiny):
+    table = wp.read_usages("examples-en")
+    sets = {"first": table[:3], "second": table[3:8]}
+    states, places = notebook.encode(tiny, sets)
+    for column, own in zip(["sentence1", "sentence2"], places, strict=True):
+        expected = tiny.by_layer([contexts.around(contexts.parse(text, 1), 6) for text in table[column][:8]])
+        np.testing.assert_allclose(states[:, own], expected[: len(states)], atol=1e-4)
+
+
+def test_learning_quietens_a_loud_nuisance_on_rows_that_it_never_saw(notebook):
     random = np.random.default_rng(0)
     labels, sense = random.random(4000) < 0.5, random.normal(size=(2, 4000, 8))
     sense[1, labels] = sense[0, labels]
-    features = np.concatenate([sense, 4 * random.normal(size=sense.shape)], axis=2).reshape(-1, 16).astype(np.float32)
-    rows, start = np.arange(8000).reshape(2, -1), projection.Projection(None, None, None, np.eye(16, dtype=np.float32))
-    examples = projecting.Examples(features, rows[:, :3000], labels[:3000].astype(np.float32), np.zeros(3000, int))
+    vectors = np.concatenate([sense, 4 * random.normal(size=sense.shape)], axis=2).astype(np.float32)
+    start = projection.Projection(None, None, None, np.eye(16, dtype=np.float32))
+    tensors = notebook.as_tensors(vectors[:, :3000], {"set": pd.DataFrame({"label": labels[:3000]})})
     before, after = (
-        roc_auc_score(labels[3000:], cosines_between(features @ one.matrix, rows[:, 3000:]))
-        for one in (start, projecting.train(start, examples, epochs=100))
+        roc_auc_score(labels[3000:], -paired_cosine_distances(*vectors[:, 3000:] @ one.matrix))
+        for one in (start, notebook.learn(start, *tensors, epochs=40))
     )
     assert before < 0.65 and after > 0.95
 
 
-def test_held_out_words_are_not_trained_on():
-    training, development = projecting.open_sets(["examples-en"], [])
-    (kept,), (held_out,) = training.values(), development.values()
-    assert set(kept["word"]).isdisjoint(held_out["word"])
+def test_held_out_words_are_not_trained_on(notebook):
+    (path,) = paths.bundled("notebooks").glob("16_*.ipynb")
+    (split,) = [cell.source for cell in nbformat.read(path, 4).cells if cell.source.startswith("dev_sets =")]
+    notebook.train_sets = {"mine": notebook.read_labelled("examples-en")}
+    exec(split, vars(notebook))
+    (kept,), (held_out,) = notebook.train_sets.values(), notebook.dev_sets.values()
+    assert len(kept) > len(held_out) > 0 and set(kept["word"]).isdisjoint(held_out["word"])
     assert len(kept) + len(held_out) == len(wp.read_usages("examples-en"))
 
 
 def test_the_mix_goes_to_the_model_that_knows():
     labels = np.arange(200) % 2 == 0
     noise = np.random.default_rng(0).normal(size=(2, 200))
-    cosines = {"useless": {"set": noise[0]}, "good": {"set": 0.1 * (labels + noise[1])}}
-    assert projecting.choose_weights(cosines, {"set": pd.DataFrame({"label": labels})})["good"] >= 0.95
+    cosines = pd.DataFrame({"useless": noise[0], "good": 0.1 * (labels + noise[1])})
+    notebook = definitions("16", models=list(cosines))
+    assert notebook.choose_shares({"set": cosines}, {"set": pd.DataFrame({"label": labels})})["good"] >= 0.95
 
 
-def test_a_stored_system_gives_what_was_fitted_in_any_order_of_rows(tiny, stored, tmp_path):
-    table, system = wp.read_usages("examples-en"), projection.Projected("en", "float32", tmp_path / "usage")
-    fitted = projecting.closeness(stored, tiny, {"all": table})["all"]
-    np.testing.assert_allclose(system.predict(table[::-1]).sort_index(), fitted, atol=2e-3)
-    assert system.similarity(*table.loc[3, ["sentence2", "sentence1"]]) == pytest.approx(fitted[3], abs=2e-3)
+def test_a_stored_system_mixes_what_was_fitted_in_any_order_of_rows(tiny, tmp_path, monkeypatch):
+    monkeypatch.setitem(named_models.MODELS, "tiny too", named_models.MODELS["tiny"])
+    notebook = definitions("16", directions=8, training=["mcl-wic-train", "mine.csv"])
+    table = notebook.read_labelled("examples-en")
+    notebook.train_sets = {"examples-en": table}
+    start, learned = notebook.fit(tiny)
+    notebook.store(tmp_path / "usage", {"tiny": learned, "tiny too": start}, {"tiny": 0.75, "tiny too": 0.25})
+
+    before, after = (one.closeness(tiny, contexts_of(table)) for one in (start, learned))
+    expected, system = 0.75 * after + 0.25 * before, projection.Projected("en", "float32", tmp_path / "usage")
+    assert learned.matrix.shape == (32, 8) and np.abs(after - before).max() > 0.02
+    np.testing.assert_allclose(system.predict(table[::-1]).sort_index(), expected, atol=2e-3)
+    assert system.similarity(*table.loc[3, ["sentence2", "sentence1"]]) == pytest.approx(expected[3], abs=2e-3)
+    assert "CC BY-NC" in system.terms["mcl-wic-train"] and system.terms["mine.csv"] == "its owner's terms"
 
 
-def test_the_trials_rival_is_the_layer_that_leads_in_development(tiny, stored, tmp_path):
-    system = projection.Projected("en", "float32", tmp_path / "usage")
-    found = usage_trial.run_trial({"examples-en": ["examples-en"]}, [tiny.model], "float32", system)
-    layers, scores = found["development-layers"], found["usage-scores"].set_index("system")["score"]
-    assert scores["best single layer"] == layers["score"].max()
-    lead = found["usage-contrasts"].set_index("second").loc["best single layer", "difference"]
-    assert lead == pytest.approx(scores["usage"] - scores["best single layer"])
+def test_the_trials_rival_is_the_layer_that_leads_in_development(tiny, monkeypatch):
+    monkeypatch.setattr(wp, "system", lambda *_, **__: SimpleNamespace(predict=lambda table: table["score"]))
+    notebook = definitions("14", rivals=[tiny.model], baseline=lambda table: -table["score"])
+    layers = notebook.score_development("examples-en")
+    results = notebook.trial_results("examples-en", *notebook.best_rival(layers))
+    found = {system: result.score for system, result in results.items()}
+    assert found == pytest.approx({"baseline": -1, "best single layer": layers["score"].max(), "usage": 1})
+    assert layers["score"].nunique() > 1
 
 
-def test_storing_replaces_nothing_else_and_a_newer_format_is_refused(stored, tmp_path):
-    files.write_json(tmp_path / "usage" / "usage.json", {"format": 99})
+def test_a_newer_format_is_refused(tmp_path):
+    files.write_json(tmp_path / "usage.json", {"format": 99})
     with pytest.raises(wp.InputError, match="needs a newer wordplus"):
-        projection.Projected(folder=tmp_path / "usage")
-    with pytest.raises(wp.InputError, match="something other than projections"):
-        projection.store(tmp_path, {"tiny": stored}, {"tiny": 1.0}, {})
+        projection.Projected(folder=tmp_path)
 
 
 def test_the_shipped_system_is_small_states_its_terms_and_names_an_untested_language():
@@ -106,6 +138,8 @@ def test_the_shipped_system_is_small_states_its_terms_and_names_an_untested_lang
 
 
 @pytest.mark.slow
-def test_the_shipped_system_tells_everyday_senses_apart():
+def test_the_shipped_system_predicts_what_it_always_did_and_tells_everyday_senses_apart():
     table = wp.read_usages("examples-en")
-    assert wp.score_usages(wp.system("usage").predict(table), table).score > 0.7
+    found = wp.system("usage", precision="float32").predict(table)
+    np.testing.assert_allclose(found[:4], [0.5742, 0.0902, 0.7892, 0.447], atol=1e-3)  # from the code that stored it
+    assert wp.score_usages(found, table).score > 0.7

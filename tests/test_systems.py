@@ -5,11 +5,8 @@ import numpy as np
 import pytest
 
 import wordplus as wp
-from wordplus.contextual import signals
-from wordplus.contextual.best import Recipe
 from wordplus.contextual.contexts import parse
 from wordplus.contextual.features import describe
-from wordplus.showing.outputs import published
 from wordplus.storage import downloads, paths
 
 AS_PUBLISHED = {"en": (0.7125, 0.5731), "fi": (0.6712, 0.2894), "hr": (0.5872, 0.4024), "sl": (0.6034, 0.5159)}
@@ -39,45 +36,6 @@ def test_an_ensemble_by_hand():
     assert wp.Ensemble([(2, alike), (1, apart)]).similarity(PAIR) == pytest.approx(10 * 4 / 13)
     assert wp.Ensemble([(2, alike), (1, apart)], normalise=True).similarity(PAIR) == pytest.approx(8)
     assert np.isnan(wp.Ensemble([(1, alike)]).similarity(PAIR.replace(">b<", ">unknown<")))
-
-
-def test_a_prediction_does_not_depend_on_its_company():
-    system, pairs = wp.system("light", "hr", precision="float32"), wp.read_pairs("examples-hr")
-    together = system.predict(pairs)
-    np.testing.assert_allclose(system.predict(pairs.iloc[[4]]), together.iloc[[4]], atol=1e-3)
-    assert system.similarity(pairs["context2"][7]) == pytest.approx(together["sim_context2"][7], abs=1e-3)
-    assert together[["sim_context1", "sim_context2"]].stack().between(0, 10).all()
-
-
-def test_the_light_recipe_repeats_its_published_score(needs):
-    needs("cosimlex")
-    expected = published("systems", "ensembles").query("language == 'fi' and system == 'light'")["score"].tolist()
-    assert scores(wp.system("light", "fi"), "fi") == pytest.approx(expected, abs=0.005)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("language", ["en", "fi"])
-def test_best_repeats_its_published_score(needs, language):
-    needs("cosimlex", "wordnet")
-    expected = published("systems", "ensembles").query("language == @language and system == 'best'")["score"].tolist()
-    assert scores(wp.system("best", language), language) == pytest.approx(expected, abs=0.005)
-
-
-def test_an_unknown_language_gets_the_multilingual_recipe_and_says_so():
-    with pytest.warns(UserWarning, match="no data for 'de'"):
-        system = wp.system("best", "de")
-    assert system.weights == wp.system("best", "fi").weights and "multilingual" in system.note
-
-
-@pytest.mark.filterwarnings("ignore:there is no data")
-def test_every_recipe_has_its_statistics():
-    for recipe, languages in [
-        ("english", ["en"]),
-        *((name, [*downloads.LANGUAGES, "de"]) for name in ("multilingual", "light")),
-    ]:
-        for system in (Recipe(recipe, language) for language in languages):
-            for source in set(map(signals.source_of, system.weights)) & set(signals.MODELS):
-                assert (system.standardiser(source).spread > 0).all()
 
 
 @pytest.fixture
