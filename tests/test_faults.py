@@ -47,7 +47,7 @@ def test_a_killed_run_resumes_to_the_same_model(corpus, empty_home, monkeypatch,
 
 def test_a_killed_encoding_is_done_again(empty_home):
     script = "print(wp.system('baseline').predict(wp.read_pairs('examples-fi').head(4))['change'].count())"
-    assert python(killed_at("numpy", "save", 2) + script).wait() == -9
+    assert python(killed_at("numpy", "save", 1) + script).wait() == -9
     assert wp.system("baseline").predict(wp.read_pairs("examples-fi").head(4))["change"].count() == 4
     assert not list(empty_home.rglob(".partial-*"))
 

@@ -1,6 +1,7 @@
 """Tiny files of the real formats, put where the JUSTMasters paper's own models would be downloaded to."""
 
 import gzip
+import inspect
 import shutil
 
 import tiny_models
@@ -46,7 +47,7 @@ def add_elmo(folder):
 def add_finnish_bert(folder, monkeypatch):
     """As a pickle in the hub's cache, which is the form that needs consent."""
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(folder))
-    monkeypatch.setattr(hub, "_snapshot", hub._snapshot.__wrapped__)  # or later tests would find it too
+    monkeypatch.setattr(hub, "_snapshot", inspect.unwrap(hub._snapshot))  # or later tests would find it too
     model, commit = folder / "models--TurkuNLP--bert-base-finnish-cased-v1", "a" * 40
     snapshot = model / "snapshots" / commit
     network, _ = tiny_models.save(snapshot)
