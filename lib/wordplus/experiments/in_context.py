@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from wordplus.scoring.scoreboard import sides
 from wordplus.storage import provenance, table_columns
 from wordplus.storage.downloads import LANGUAGES
 
-Predictions = pd.DataFrame | ArrayLike  # as a system's `predict` gives them, or a column of `layer_cosines`
+Predictions: TypeAlias = pd.DataFrame | ArrayLike  # as a system's `predict` gives them, or a column of `layer_cosines`
 Rows = list[dict[str, object]]
 
 

@@ -28,7 +28,7 @@ def _shape(target: Matrix, context: Matrix) -> dict[str, float]:
         "sum in positive": _share_within(target + context, positive),
         "difference in negative": _share_within(target - context, negative),
         "target in negative": _share_within(target, negative),
-        "cosine to reflection": np.nanmean(cosine(reflected, context)),
+        "cosine to reflection": float(np.nanmean(cosine(reflected, context))),
         "cosine of first to mean": float(abs(cosine(vectors[0], mean))),
     }
 

@@ -40,16 +40,16 @@ def draw(points: Points, words: Sequence[str], title: str) -> Any:
     axes.set(xlim=(-_WIDTH * reach, _WIDTH * reach), ylim=(-reach, reach), aspect="equal")
     axes.apply_aspect()
     axes.set_axis_off()
-    axes.scatter(*points.T, s=14, color="0.2")
+    axes.scatter(points[:, 0], points[:, 1], s=14, color="0.2")
     heading = axes.set_title(f"{title}\nWords that lie close together are similar. The directions mean nothing.")
     pixels = axes.transData.transform(points)
     taken = [heading.get_window_extent(), *(Bbox([pixel - 3, pixel + 3]) for pixel in pixels)]
     to_point = axes.transData.inverted().transform
     for word, pixel in zip(words, pixels, strict=True):
         label = axes.text(0, 0, word, va="bottom")
-        places = _places(pixel, label.get_window_extent().size)
+        places = _places(pixel, np.array(label.get_window_extent().size))
         box = next(box for box in places if not box.padded(2).count_overlaps(taken))
         taken.append(box)
-        label.set_position(to_point(box.min))
+        label.set_position(tuple(to_point(box.min)))
         axes.plot(*to_point([pixel, pixel.clip(box.min, box.max)]).T, color="0.6", linewidth=0.6)
     return axes
