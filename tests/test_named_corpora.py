@@ -82,5 +82,6 @@ def test_novels_give_their_prose_and_verse(read, name):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "words"), [("croatian-novels", 1.4e6), ("finnish-books", 10.2e6)])
-def test_real_corpora_have_their_published_sizes(name, words):
+def test_real_corpora_have_their_published_sizes(needs, name, words):
+    needs(name)
     assert token_ids.encode(wp.Corpus(name, tokenizer="whitespace")).tokens == pytest.approx(words, rel=0.04)

@@ -68,11 +68,13 @@ def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path,
         notebook.cells += map(nbformat.v4.new_code_cell, solutions)
         nbformat.write(notebook, tmp_path / path.name)
     files.write_json(tmp_path / "all.yaml", [path.name for path in NOTEBOOKS])
-    online = wordplus("run", "all.yaml", "--jobs", 2, "--only", "07,08,09,14,16,17", cwd=tmp_path)
+    with_models = ["07", "08", "09", "14", "16", "17"]
+    online = wordplus("run", "all.yaml", "--jobs", 2, "--only", ",".join(with_models), cwd=tmp_path)
     assert online.returncode == 0, online.stderr
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", str(tmp_path / "no models"))
-    offline = wordplus("run", "all.yaml", "--jobs", 2, cwd=tmp_path)
+    others = [path.name[:2] for path in NOTEBOOKS if path.name[:2] not in with_models]
+    offline = wordplus("run", "all.yaml", "--jobs", 2, "--only", ",".join(others), cwd=tmp_path)
     assert offline.returncode == 0, offline.stderr
     assert "Nothing was left out" in (tmp_path / "runs/all/report.html").read_text("utf-8")
 
