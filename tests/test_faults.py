@@ -3,12 +3,14 @@
 import resource
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
 
 import wordplus as wp
 from wordplus.static import kernel
+from wordplus.storage import machine
 
 SETTINGS = {"preset": "paper", "dim": 64, "sample": 0, "workers": 1, "epochs": 3}
 
@@ -32,11 +34,16 @@ def killed_at(module, function, call):
 
 @pytest.mark.parametrize(
     ("where", "blocks_left"),
-    [(("numpy", "save", 1), 3), (("wordplus.static.kernel", "train_block", 3), 1), (("numpy", "save", 3), 3)],
+    [
+        (("numpy", "save", 1), 3),
+        (("wordplus.static.kernel", "train_block", 3), 1),
+        (("numpy.lib.format", "write_array_header_1_0", 2), 3),
+    ],
     ids=["tokenising", "training", "saving"],
 )
 def test_a_killed_run_resumes_to_the_same_model(corpus, empty_home, monkeypatch, where, blocks_left):
-    assert python(killed_at(*where) + f"wp.train_cached({str(corpus)!r}, **{SETTINGS})").wait() == -9
+    script = "from wordplus.static import fast_trainer; fast_trainer._CHECKPOINT_SECONDS = -1\n"
+    assert python(killed_at(*where) + script + f"wp.train_cached({str(corpus)!r}, **{SETTINGS})").wait() == -9
     blocks, real = [], kernel.train_block
     monkeypatch.setattr(kernel, "train_block", lambda *arguments: blocks.append(real(*arguments)))
     resumed = wp.train_cached(corpus, **SETTINGS)
@@ -77,6 +84,16 @@ def test_a_model_too_large_for_the_memory_at_hand_is_refused_before_training():
     script += "; wp.train('sample', dim=10_000, workers=1)"
     refused = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
     assert "InputError: sample: " in refused.stderr and "GB of memory, more than can be had" in refused.stderr
+
+
+@pytest.mark.parametrize(("limit", "is_refused"), [("max", False), ("1500000", False), ("1400000", True)])
+def test_training_must_fit_the_containers_memory(corpus, write, monkeypatch, limit, is_refused):
+    # 40 words have 80 rows of 3,500 numbers, which take 1.12 MB. Training needs 1.3 times that.
+    monkeypatch.setattr(machine, "_CONTAINERS_MEMORY", write("memory.max", limit + "\n"))
+    monkeypatch.setattr(machine, "memory", machine.memory.__wrapped__)
+    refusal = pytest.raises(wp.InputError, match="more than can be had here. Raise min_count, or lower dim")
+    with refusal if is_refused else nullcontext():
+        assert len(wp.train(corpus, preset="paper", dim=3500, epochs=1, sample=0).words) == 40
 
 
 def test_damaged_cache_entries_are_rebuilt(corpus, empty_home):

@@ -48,17 +48,18 @@ def test_a_step_through_the_parts_is_the_gradient_of_the_loss():
     import torch
 
     random, width, rate = np.random.default_rng(0), 48, 0.1
-    table, context = (random.normal(0, 0.5, (8, width)).astype(np.float32) for _ in range(2))
-    t, c = (torch.tensor(matrix, requires_grad=True) for matrix in (table, context))
+    matrix = random.normal(0, 0.5, (3, 8, width)).astype(np.float32)
+    table, context, _ = matrix
+    t, c = (torch.tensor(third, requires_grad=True) for third in (table, context))
     own, rows = [1, 4, 6, 4], [3, 0, 1, 5, 6, 7]  # an n-gram may occur twice in a word
     scores = c[rows] @ t[own].mean(0)
     (-torch.nn.functional.logsigmoid(torch.tensor([1, -1, -1, -1, -1, -1]) * scores).sum()).backward()
 
-    mean, original = np.zeros((2, width), np.float32)
-    word = table.ravel(), width, np.array(own, np.int32), mean, original
+    mean, original = 16 * width, 17 * width
+    word = matrix.ravel(), width, np.array(own) * width, mean, original
     kernel.compose(*word)
-    offsets, rates = tuple(row * width for row in rows), (np.float32(rate),) * 6
-    kernel.step(mean, context.ravel(), width, 0, offsets, rates, np.float32(1))
+    offsets, rates = tuple((8 + row) * width for row in rows), (np.float32(rate),) * 6
+    kernel.step(matrix.ravel(), width, mean, offsets, rates, np.float32(1))
     kernel.hand_back(*word)
     # As in fastText, the parts' rate is multiplied by their number.
     np.testing.assert_allclose(table, (t - rate * len(own) * t.grad).detach(), atol=4e-4)
@@ -68,8 +69,9 @@ def test_a_step_through_the_parts_is_the_gradient_of_the_loss():
 def test_a_words_parts_are_its_own_row_and_its_ngrams():
     words = ["a", "kissa", "žaba"]
     rows, edges = ngrams.with_own_rows(words, 50)
-    table, means = np.random.default_rng(0).random((53, 16), np.float32), np.empty((3, 16), np.float32)
-    kernel.compose_all(table.ravel(), 16, rows, edges, means)
+    table = np.random.default_rng(0).random((53, 16), np.float32)
+    means = table.copy()
+    kernel.compose_all(means.ravel(), 16, rows, edges)
     for row, word in enumerate(words):
         own = [table[row], *table[3:][ft_ngram_hashes(word, 3, 6, 50)]]
         np.testing.assert_allclose(means[row], np.mean(own, axis=0), atol=1e-6)
@@ -248,6 +250,7 @@ def test_an_interrupted_run_resumes_with_its_ngrams(model, corpus, monkeypatch):
         real(*arguments)
 
     monkeypatch.setattr(kernel, "train_block", interrupted_once)
+    monkeypatch.setattr("wordplus.static.fast_trainer._CHECKPOINT_SECONDS", -1)
     with pytest.raises(KeyboardInterrupt):
         wp.train(corpus, **SMALL)
     np.testing.assert_array_equal(wp.train(corpus, **SMALL).ngrams, model.ngrams)

@@ -20,13 +20,14 @@ def test_the_kernels_step_is_the_gradient_of_the_loss():
     import torch
 
     random, width, rate = np.random.default_rng(0), 48, 0.1
-    target, context = (random.normal(0, 0.3, (8, width)).astype(np.float32) for _ in range(2))
-    t, c = (torch.tensor(matrix, requires_grad=True) for matrix in (target, context))
+    matrix = random.normal(0, 0.3, (2, 8, width)).astype(np.float32)
+    target, context = matrix
+    t, c = (torch.tensor(half, requires_grad=True) for half in matrix)
     rows = [3, 0, 1, 5, 6, 7]
     loss = -torch.nn.functional.logsigmoid(torch.tensor([1, -1, -1, -1, -1, -1]) * (c[rows] @ t[2])).sum()
     loss.backward()
-    offsets, rates = tuple(row * width for row in rows), (np.float32(rate),) * 6
-    kernel.step(target.ravel(), context.ravel(), width, 2 * width, offsets, rates, np.float32(1))
+    offsets, rates = tuple((8 + row) * width for row in rows), (np.float32(rate),) * 6
+    kernel.step(matrix.ravel(), width, 2 * width, offsets, rates, np.float32(1))
     np.testing.assert_allclose(target, (t - rate * t.grad).detach(), atol=1e-4)
     np.testing.assert_allclose(context, (c - rate * c.grad).detach(), atol=1e-4)
 
@@ -206,10 +207,9 @@ def test_a_recipe_names_the_schedule_that_ran(two_topics):
     assert np.linalg.norm(linear.context) < np.linalg.norm(plateau.context)  # smaller steps, from zero
 
 
-@pytest.mark.parametrize(("small_bytes", "seconds", "stores"), [(1 << 25, 60, 2), (0, 60, 0), (0, -1, 2)])
-def test_large_matrices_are_stored_only_now_and_then(two_topics, monkeypatch, small_bytes, seconds, stores):
+@pytest.mark.parametrize(("seconds", "stores"), [(60, 0), (-1, 2)])
+def test_the_matrices_are_stored_only_now_and_then(two_topics, monkeypatch, seconds, stores):
     stored = []
-    monkeypatch.setattr(fast_trainer, "_SMALL_BYTES", small_bytes)
     monkeypatch.setattr(fast_trainer, "_CHECKPOINT_SECONDS", seconds)
     monkeypatch.setattr(fast_trainer, "_store", lambda folder, **state: stored.append(state["epochs"]))
     wp.train(wp.Corpus.from_texts(two_topics[:50]), **SMALL)

@@ -83,11 +83,9 @@ class Runs:
     def table(self):
         return pd.DataFrame(self.rows)
 
-    def scores(self, peers):
-        """Each trainer's scores and the sum's gain, then each of ours minus each peer, with paired intervals."""
-        trainers = list(self.table()["trainer"].unique())
-        sides = {trainer: {trainer: 1} for trainer in trainers}
-        sides |= {f"{ours} − {peer}": {ours: 1, peer: -1} for peer in peers for ours in trainers if ours not in peers}
+    def scores(self, pairs):
+        """For each pair of trainers, the first's scores and gain from the sum minus the second's."""
+        sides = {f"{first} − {second}": {first: 1, second: -1} for first, second in pairs}
         quantities = {"target": {"target": 1}, "sum": {"sum": 1}, "gain": {"sum": 1, "target": -1}}
         return pd.DataFrame(
             {"benchmark": benchmark, "trainer": name, "quantity": quantity} | self.estimate(benchmark, signs, views)

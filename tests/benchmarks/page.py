@@ -11,29 +11,33 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDER, DOCUMENT = ROOT / "data" / "results" / "speed", ROOT / "docs" / "performance.md"
 
 
-def times(table, groups, column):
-    """Mean seconds over the runs, in a column for each trainer."""
-    means = table.assign(setting="seconds").pivot_table(column, groups, "trainer", sort=False)
-    return means.reset_index()
+def times(table):
+    """The mean seconds of the trainers that ran on two threads, and how many times ours they are."""
+    seconds = table[~table["trainer"].str.contains("thread|plateau")].groupby("trainer")["seconds"].mean()
+    return pd.DataFrame({"seconds": seconds, "times ours": seconds / seconds["fast"]}).reset_index()
+
+
+def speed_ups(table):
+    runs = table[table["threads"] > 1].groupby(["preset", "trainer", "threads"], sort=False)["speed-up"]
+    return runs.agg(runs="size", median="median", lowest="min").reset_index()
 
 
 def differences(table):
-    """The rows that set one trainer against another, with a column for each quantity."""
-    rows = table[table["trainer"].str.contains("−")]
+    """A row for each pair of trainers, and a column for each benchmark's score and gain."""
+    rows = table[table["quantity"] != "sum"]
     cells = [f"{row.estimate:+.3f} [{row.low:+.3f}, {row.high:+.3f}]" for row in rows.itertuples()]
-    wide = rows.assign(cell=cells).pivot_table("cell", ["trainer", "benchmark", "n"], "quantity", "first", sort=False)
-    return wide[["target", "gain"]].reset_index()
+    columns = [f"{row.benchmark} {row.quantity} (n = {row.n:,} of {row.total:,})" for row in rows.itertuples()]
+    wide = rows.assign(cell=cells, column=columns).pivot_table("cell", "trainer", "column", "first", sort=False)
+    return wide.reset_index()
 
 
 # By the name of a table: the part that measures it, and what the page shows of it.
 SHOWN = {
-    "trainer": ("trainer", lambda table: times(table, "window", "whole")),
-    "presets": ("presets", lambda table: table),
-    "subwords": ("subwords", lambda table: times(table, "setting", "seconds").drop(columns="setting")),
-    "schedule-scores": ("schedule", differences),
+    "threads": ("threads", speed_ups),
+    "trainer": ("trainer", times),
+    "subwords": ("subwords", times),
+    "trainer-scores": ("trainer", differences),
     "subwords-scores": ("subwords", differences),
-    "subword-schedules": ("subword-schedules", differences),
-    "threads": ("threads", lambda table: table[["trainer", "threads", "training", "speed-up"]]),
     "scale": ("scale", lambda table: table),
     "scoring": ("scoring", lambda table: table[["scorer", "words", "seconds"]]),
     "encoders": ("encoders", lambda table: table[["method", "seconds"]]),

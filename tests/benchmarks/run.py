@@ -1,6 +1,6 @@
 """Speed and memory, each beside its peers in one run. Use an idle machine.
 
-    make bench                             everything, one to two hours on 2 cores
+    make bench                             everything, about an hour on 2 cores
     make bench PARTS="scoring threads"     some parts
     make bench PARTS="--trial /tmp/bench"  everything at a tiny size, into another folder
 
@@ -30,12 +30,9 @@ PACKAGES = ("numpy", "numba", "gensim", "fasttext", "torch", "transformers")
 TRIAL_TOKENS = 100_000
 # Each function is given None, or in a trial the tokens that it may read. It returns a table, or several by name.
 PARTS = {
-    "trainer": "training:beside_gensim",
-    "presets": "training:presets",
-    "threads": "training:by_threads",
-    "schedule": "training:schedules",
-    "subwords": "subwords:measure",
-    "subword-schedules": "subwords:schedules",
+    "threads": "threads:measure",
+    "trainer": "training:words",
+    "subwords": "training:subwords",
     "scale": "scale:measure",
     "scoring": "scoring:measure",
     "encoders": "encoders:measure",

@@ -41,22 +41,27 @@ def generate(path, tokens, vocabulary):
             stream.write(lines.data)
 
 
-def one_epoch(source, max_tokens):
+def one_epoch(source, max_tokens, preset):
+    """Through the cache, which also saves the model. Memory is counted beyond the peak of training on three words."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["WORDPLUS_HOME"] = home
-        started = perf_counter()
-        model = wp.train(wp.Corpus(source, max_tokens=max_tokens, layout="lines"), preset="paper", epochs=1, workers=2)
-        seconds = {"training": model.recipe["seconds"], "whole": perf_counter() - started}
-    return {"tokens": model.recipe["tokens"], "words": len(model.words)} | seconds | {"peak GB": peak_gigabytes()}
+        compile_kernel()
+        before, started = peak_gigabytes(), perf_counter()
+        model = wp.train_cached(wp.Corpus(source, max_tokens=max_tokens), preset=preset, epochs=1, workers=2)
+        seconds, peak = perf_counter() - started, peak_gigabytes() - before
+        size = sum(matrix.nbytes for matrix in (model.target, model.context, model.ngrams) if matrix is not None) / 1e9
+    sizes = {"preset": preset, "tokens": model.recipe["tokens"], "words": len(model.words)}
+    return sizes | {"seconds": seconds, "model GB": size, "peak GB": peak, "ratio": peak / size}
 
 
 def measure(trial):
     compile_kernel()
     wp.fetch("wikipedia")
-    sizes = [trial] if trial else [6_500_000, None]
-    rows = [{"corpus": "wikipedia"} | alone(one_epoch, paths.raw("wikipedia"), size) for size in sizes]
+    rows = []
+    for preset, tokens in [("paper", 2e6), ("paper", 17e6), ("paper", None), ("adaptive", 2e6), ("adaptive", 17e6)]:
+        rows.append({"corpus": "wikipedia"} | alone(one_epoch, paths.raw("wikipedia"), trial or tokens, preset))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "generated.txt"
         generate(path, *((1_000_000, 1000) if trial else (200_000_000, 1_000_000)))
-        rows.append({"corpus": "generated"} | alone(one_epoch, path, None))
+        rows.append({"corpus": "generated"} | alone(one_epoch, path, None, "paper"))
     return pd.DataFrame(rows)

@@ -1,86 +1,88 @@
-"""The fast trainer beside gensim: same tokens, settings and threads."""
+"""The fast trainer beside its peers, with the same tokens, settings and threads, on text that no tuning saw."""
 
+from functools import partial
 from time import perf_counter
+from unittest.mock import patch
 
-import joblib
-import pandas as pd
-from comparing import SEEDS, THREADS, Runs, by_gensim, compile_kernel, held_out_text, tokenised_file, tuning_text
-from gensim.models import Word2Vec
+from comparing import SEEDS, THREADS, Runs, by_gensim, compile_kernel, held_out_text, tokenised_file, vocabulary_of
+from gensim.models import FastText, Word2Vec
 
 import wordplus as wp
+from wordplus.static import ngrams
 from wordplus.storage import files
 from wordplus.text import token_ids
 
-
-def from_raw_text(corpus, **settings):
-    files.remove(token_ids.encode(corpus).folder)
-    started = perf_counter()
-    model = wp.train(corpus, preset="paper", trainer="fast", workers=THREADS, **settings)
-    return model, {"training": model.recipe["seconds"], "whole": perf_counter() - started}
-
-
-def beside_gensim(trial):
-    """gensim has one seed, since it takes minutes. `schedules` is the comparison of quality."""
-    compile_kernel()
-    corpus, times, scores = tuning_text(17_000_000, trial), [], []
-    with tokenised_file(corpus) as path:
-        for window in (2, 5):
-            runs, settings = Runs(corpus), {"window": window, "seed": 1}
-            model, seconds = by_gensim(Word2Vec, path, **settings)
-            runs.add(model, trainer="gensim", **settings, **seconds)
-            for seed in SEEDS:
-                model, seconds = from_raw_text(corpus, window=window, seed=seed)
-                runs.add(model, trainer="fast", window=window, seed=seed, **seconds)
-            times.append(runs.table())
-            scores.append(runs.scores(["gensim"]).assign(window=window))
-    # Notebooks take the mean of this table's columns, so `trainer` must stay its only text.
-    return {"trainer": pd.concat(times), "trainer-scores": pd.concat(scores)}
-
-
-def presets(trial):
-    """The default preset beside gensim's default skip-gram, of whose five equal epochs one is timed."""
-    compile_kernel()
-    corpus = tuning_text(17_000_000, trial)
-    with tokenised_file(corpus) as path:
-        seconds = {"gensim's defaults": 5 * by_gensim(Word2Vec, path, window=5, epochs=1)[1]["training"]}
-    seconds["adaptive"] = wp.train(corpus, preset="adaptive", workers=THREADS).recipe["seconds"]
-    return pd.DataFrame(seconds.items(), columns=["preset", "training"])
+# fastText's defaults, but for 300 dimensions and 3 epochs. Its noise exponent cannot be changed.
+FASTTEXT = {
+    "dim": 300, "window": 5, "epochs": 3, "min_count": 5, "negative": 5, "sample": 1e-4, "learning_rate": 0.05,
+    "noise_exponent": 0.5,
+}  # fmt: skip
+FACEBOOK_NAMES = {
+    "dim": "dim", "window": "ws", "epochs": "epoch", "min_count": "minCount", "negative": "neg", "sample": "t",
+    "learning_rate": "lr",
+}  # fmt: skip
+OURS = {
+    "fast": {"schedule": "linear", "workers": THREADS},
+    "fast, plateau": {"schedule": "plateau", "workers": THREADS},
+    "1 thread": {"schedule": "linear", "workers": 1},
+    "16 threads": {"schedule": "linear", "workers": 16},
+    "64 threads": {"schedule": "linear", "workers": 64},
+}
+CONTRASTS = [
+    ("fast", "gensim"),
+    ("fast, plateau", "gensim"),
+    ("fast", "1 thread"),
+    ("16 threads", "1 thread"),
+    ("64 threads", "1 thread"),
+]
 
 
-def by_threads(trial):
-    compile_kernel()
-    corpus, cores, rows = tuning_text(4_000_000, trial), joblib.cpu_count(), []
-
-    def fast(threads, subwords):
-        return wp.train(corpus, preset="paper", workers=threads, epochs=1, subwords=subwords).recipe["seconds"]
-
-    with tokenised_file(corpus) as path:
-        timers = {
-            "gensim": lambda threads: by_gensim(Word2Vec, path, threads, epochs=1)[1]["training"],
-            "fast": lambda threads: fast(threads, subwords=False),
-            "fast, subwords": lambda threads: fast(threads, subwords=True),
-        }
-        for trainer, timer in timers.items():
-            for threads in sorted({2**power for power in range(cores.bit_length())} | {cores}):
-                seconds = pd.Series([timer(threads) for _ in range(3)])
-                summary = {"training": seconds.mean(), "fastest": seconds.min(), "slowest": seconds.max()}
-                rows.append({"trainer": trainer, "threads": threads} | summary)
-    table = pd.DataFrame(rows)
-    return table.assign(**{"speed-up": table.groupby("trainer")["training"].transform("first") / table["training"]})
+def add_ours(runs, corpus, seed, **settings):
+    """Each is timed from raw text."""
+    for name, options in OURS.items():
+        files.remove(token_ids.encode(corpus).folder)
+        started = perf_counter()
+        model = wp.train(corpus, preset="paper", seed=seed, **options, **settings)
+        runs.add(model, trainer=name, seed=seed, seconds=perf_counter() - started)
 
 
-def schedules(trial):
-    """Does the sum gain as much with the fast trainer as with gensim's iterable mode, whose rate falls linearly?"""
+def words(trial):
+    """gensim's `corpus_file` mode is its fastest. Scores are set against its iterable mode, with a linear rate."""
     compile_kernel()
     corpus = held_out_text(12_000_000, trial)
     runs = Runs(corpus)
-    trainers = {
-        "gensim": {"trainer": "gensim"},
-        "fast, linear": {"trainer": "fast", "schedule": "linear"},
-        "fast, plateau": {"trainer": "fast", "schedule": "plateau"},
-    }
     for seed in SEEDS:
-        for name, options in trainers.items():
-            model = wp.train(corpus, preset="paper", seed=seed, workers=THREADS, **options)
-            runs.add(model, trainer=name, seed=seed, training=model.recipe["seconds"])
-    return {"schedule": runs.table(), "schedule-scores": runs.scores(["gensim"])}
+        model = wp.train(corpus, preset="paper", trainer="gensim", seed=seed, workers=THREADS)
+        runs.add(model, trainer="gensim", seed=seed, seconds=model.recipe["seconds"])
+        if seed == SEEDS[1]:
+            with tokenised_file(corpus) as path:
+                model, seconds = by_gensim(Word2Vec, path, seed=seed)
+            runs.add(model, trainer="gensim, corpus_file", seed=seed, seconds=seconds["whole"])
+        add_ours(runs, corpus, seed)
+    return {"trainer": runs.table(), "trainer-scores": runs.scores(CONTRASTS)}
+
+
+def by_facebook(path, buckets, seed):
+    import fasttext  # the `bench` extra
+
+    options = {theirs: FASTTEXT[ours] for ours, theirs in FACEBOOK_NAMES.items()}
+    started = perf_counter()
+    with patch.dict(fasttext.FastText.unsupervised_default, seed=seed):  # the function itself takes no seed
+        peer = fasttext.train_unsupervised(path, model="skipgram", bucket=buckets, thread=THREADS, verbose=0, **options)
+    seconds = perf_counter() - started
+    return wp.Model(peer.words, [peer[word] for word in peer.words], peer.get_output_matrix()), seconds
+
+
+def subwords(trial):
+    """Facebook's trainer has one seed, since it takes longer than all the rest of a seed's runs together."""
+    compile_kernel()
+    corpus = held_out_text(6_000_000, trial)
+    runs, buckets = Runs(corpus), ngrams.bucket_count(len(vocabulary_of(corpus)))
+    with tokenised_file(corpus) as path:
+        for seed in SEEDS:
+            model, seconds = by_gensim(partial(FastText, bucket=buckets), path, seed=seed, **FASTTEXT)
+            runs.add(model, trainer="gensim", seed=seed, seconds=seconds["whole"])
+            add_ours(runs, corpus, seed, subwords=True, **FASTTEXT)
+        model, seconds = by_facebook(path, buckets, SEEDS[0])
+        runs.add(model, trainer="fasttext", seed=SEEDS[0], seconds=seconds)
+    return {"subwords": runs.table(), "subwords-scores": runs.scores([*CONTRASTS, ("fast", "fasttext")])}

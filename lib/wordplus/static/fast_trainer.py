@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from queue import LifoQueue
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordplus.static import kernel, ngrams
+from wordplus.static import kernel, ngrams, row_copies
 from wordplus.static.settings import Settings
 from wordplus.static.simd import LANES
 from wordplus.storage import cache, files, progress, source_code
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 SOURCE = source_code.of_module(__file__, "numba", "numpy")
 NOISE_REUSE = 16
 _BLOCK = 1 << 15
-_SMALL_BYTES, _CHECKPOINT_SECONDS = 1 << 25, 60  # larger matrices take too long to store after every short epoch
+_CHECKPOINT_SECONDS = 60
 
 
 def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
@@ -53,79 +54,105 @@ def learning_rates(settings: Settings, blocks: int) -> NDArray[np.float64]:
     return settings.learning_rate * np.minimum(1, np.linspace(1, 0, settings.epochs * blocks + 1) / falling)
 
 
-def _aligned_zeros(rows: int, width: int) -> Matrix:
-    """Rows that start on cache lines, so that no vector load straddles two."""
-    flat = np.zeros(rows * width + LANES, np.float32)
-    skip = -flat.ctypes.data % 64 // 4
-    return flat[skip : skip + rows * width].reshape(rows, width)
+def _visits(
+    parts: ngrams.Parts, seen: NDArray[np.float64], noise: NDArray[np.float64], settings: Settings, workers: int
+) -> NDArray[np.float64]:
+    """How often each row is visited, from each word's share of the text and of the noise; 0 if it must be shared."""
+    pairs = len(window_offsets(settings.window, settings.sides)) * (settings.window + 1) / (2 * settings.window)
+    as_context = seen + noise * pairs * settings.negative / NOISE_REUSE
+    buckets = ngrams.bucket_count(len(seen)) if settings.subwords else 0
+    as_part = np.bincount(parts.rows, seen.repeat(np.diff(parts.edges)), len(seen) + buckets)
+    # Where the steps of a single visit would pass the limit, the threads must see each other's steps at once.
+    most_steps = row_copies.limit_for(workers) / settings.learning_rate
+    if pairs * (1 + settings.negative) > most_steps:
+        as_part[:] = 0
+    if max(pairs, NOISE_REUSE) > most_steps:
+        as_context[:] = 0
+    return np.concatenate([as_part, as_context])
 
 
-def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int) -> tuple[Matrix, ...]:
-    """The target and context matrices, with one row for each id in `vocabulary`; with subwords, the n-grams' too."""
-    counts, width = ids.counts[vocabulary], -(-settings.dim // LANES) * LANES
-    row_of, keep = np.zeros(len(ids.counts), np.int32), np.zeros(len(ids.counts), np.float32)
-    row_of[vocabulary], keep[vocabulary] = np.arange(len(vocabulary)), keep_probabilities(counts, settings.sample)
-    cumulative, guide = noise_tables(counts, settings.noise_exponent)
-    offsets = window_offsets(settings.window, settings.sides)
-
-    buckets, parts = 0, ngrams.Parts(np.zeros(0, np.int32), np.zeros(0, np.int64))
-    if settings.subwords:
-        buckets = ngrams.bucket_count(len(counts))
-        parts = ngrams.with_own_rows([ids.words[number] for number in vocabulary], buckets)
-
-    # N-grams start at zero, so that a bucket which no word uses adds no noise to unseen words.
-    table, context = _aligned_zeros(len(counts) + buckets, width), _aligned_zeros(len(counts), width)
-    target = table[: len(counts)]
+def _randomise(target: Matrix, settings: Settings) -> None:
+    """N-grams stay at zero, so that a bucket which no word uses adds no noise to unseen words."""
     np.random.default_rng(settings.seed).random(dtype=np.float32, out=target)
     target -= 0.5
     target *= 2 / settings.dim
     target[:, settings.dim :] = 0
 
+
+def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, workers: int) -> tuple[Matrix, ...]:
+    """The target and context matrices, with one row for each id in `vocabulary`; with subwords, the n-grams' too."""
+    counts, size = ids.counts[vocabulary], len(vocabulary)
+    row_of, keep = np.zeros(len(ids.counts), np.int32), np.zeros(len(ids.counts), np.float32)
+    row_of[vocabulary], keep[vocabulary] = np.arange(size), keep_probabilities(counts, settings.sample)
+    cumulative, guide = noise_tables(counts, settings.noise_exponent)
+    offsets = window_offsets(settings.window, settings.sides)
     starts = np.arange(0, ids.length, _BLOCK)
     rates = learning_rates(settings, len(starts))
+    workers = min(workers, len(starts))
+
+    # The model's rows are the words' own, then any n-grams', and then the context rows.
+    parts = ngrams.Parts(np.arange(size, dtype=np.int32), np.arange(size + 1))
+    if settings.subwords:
+        parts = ngrams.with_own_rows([ids.words[number] for number in vocabulary], ngrams.bucket_count(size))
+    seen = counts * keep[vocabulary]
+    visits = _visits(parts, seen / seen.sum(), np.diff(cumulative, prepend=0), settings, workers)
+    copied = row_copies.busiest(visits, workers)
+    names = np.arange(len(visits), dtype=np.int32)
+    names[copied] = np.arange(-len(copied), 0)
+    part_names = names[parts.rows]
+    model, views = row_copies.allocate(len(names), -(-settings.dim // LANES) * LANES, copied, workers)
+    _randomise(model[:size], settings)
+    free: LifoQueue[row_copies.Rows] = LifoQueue()  # so that a thread gets back the copies that it has just put down
+    for rows in views:
+        free.put(rows)
 
     def run(turn: int, start: int) -> int:
         block = ids.window(start, start + _BLOCK)
         random = np.random.default_rng([settings.seed, 1, turn])
-        kernel.train_block(
-            table.ravel(), context.ravel(), width, block, row_of, keep, cumulative, guide, offsets,
-            settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random, *parts,
-        )  # fmt: skip
+        rows = free.get()
+        try:
+            kernel.train_block(
+                rows, part_names, parts.edges, names[-size:], block, row_of, keep, cumulative, guide, offsets,
+                settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random,
+            )  # fmt: skip
+        finally:
+            free.put(rows)
         return len(block)
+
+    def merge_all() -> None:
+        for rows in views:
+            row_copies.merge_all(rows)
 
     checkpoint = cache.location("checkpoints", [SOURCE, ids.digest, asdict(settings), workers])
     with cache.locked(checkpoint), progress.bar("training", settings.epochs * ids.length, " tokens") as bar:
-        finished = _restore(checkpoint, table, context) if cache.is_intact(checkpoint) else 0
+        finished = _restore(checkpoint, model) if cache.is_intact(checkpoint) else 0
         bar.n = bar.initial = bar.last_print_n = finished * ids.length
         pool, stored = ThreadPoolExecutor(workers), time.monotonic()
         try:
             for epoch in range(finished, settings.epochs):
+                merge_all()  # which brings the copies up to date
                 order = np.random.default_rng([settings.seed, 2, epoch]).permutation(starts).tolist()
-                for size in pool.map(run, range(epoch * len(starts), (epoch + 1) * len(starts)), order):
-                    bar.update(size)
-                is_due = table.nbytes < _SMALL_BYTES or time.monotonic() - stored > _CHECKPOINT_SECONDS
-                if is_due and epoch + 1 < settings.epochs:
-                    cache.write(checkpoint, partial(_store, epochs=epoch + 1, target=table, context=context))
+                for length in pool.map(run, range(epoch * len(starts), (epoch + 1) * len(starts)), order):
+                    bar.update(length)
+                merge_all()
+                if time.monotonic() - stored > _CHECKPOINT_SECONDS and epoch + 1 < settings.epochs:
+                    cache.write(checkpoint, partial(_store, epochs=epoch + 1, model=model))
                     stored = time.monotonic()
         finally:
             pool.shutdown(cancel_futures=True)
         files.remove(checkpoint)
-    if not settings.subwords:
-        return target[:, : settings.dim], context[:, : settings.dim]
-    means = np.empty_like(target)
-    kernel.compose_all(table.ravel(), width, *parts, means)
-    return means[:, : settings.dim], context[:, : settings.dim], table[len(counts) :, : settings.dim]
+    if settings.subwords:
+        kernel.compose_all(model.ravel(), model.shape[1], *parts)
+    target, table, context = np.split(model[:, : settings.dim], [size, -size])
+    return (target, context, table) if settings.subwords else (target, context)
 
 
-def _store(folder: Path, epochs: int, target: Matrix, context: Matrix) -> None:
+def _store(folder: Path, epochs: int, model: Matrix) -> None:
     files.write_json(folder / "epochs.json", epochs)
-    with (folder / "matrices").open("wb") as stream:
-        stream.write(target.data)
-        stream.write(context.data)
+    (folder / "matrices").write_bytes(model.data)
 
 
-def _restore(folder: Path, target: Matrix, context: Matrix) -> int:
+def _restore(folder: Path, model: Matrix) -> int:
     with (folder / "matrices").open("rb") as stream:
-        stream.readinto(target.data)
-        stream.readinto(context.data)
+        stream.readinto(model.data)
     return int(files.read_json(folder / "epochs.json"))

@@ -9,13 +9,12 @@ that from costing quality:
 - Noise words come from a golden-ratio sequence, not from independent draws, so each word gets its
   due number of turns, evenly spaced, where reuse would otherwise multiply the luck of the draw.
 
-With subwords, a word is composed once per position, as the mean of its parts. Its pairs train that copy, and
-each part then gets the copy's whole change. fastText hands every pair's change to every part, which moves their
-mean just as far, but costs some forty more rows for each pair. Those pairs now come in a row, so they take turns
-among several sets of noise words. Composing many words at a time would avoid that, but it diverges where
-they share most of their n-grams.
+With subwords, a word's target vector is the mean of its parts. Its pairs train a copy of that mean, and each part
+then gets the copy's whole change. fastText hands every pair's change to every part, which moves their mean just as
+far, but costs some forty more rows for each pair. A position's pairs then come in a row, so they take turns among
+several sets of noise words.
 
-All matrices are flat float32 arrays, with rows padded to `width`, a multiple of 16.
+All rows lie in one flat float32 array, padded to `width`, a multiple of 16. `row_copies` says where a row starts.
 """
 
 from typing import Any
@@ -23,6 +22,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from wordplus.static.row_copies import claim, start_of
 from wordplus.static.simd import LANES, load, prefetch, spread, store, total
 
 ROWS = 6  # context rows in one fused step: the neighbour and five noise words
@@ -44,26 +44,26 @@ def _error(score: Any, label: Any, rate: Any) -> Any:
 
 
 @_inlined
-def _push(context: Any, at: Any, error: Any, word: Any) -> Any:
+def _push(matrix: Any, at: Any, error: Any, word: Any) -> Any:
     """Move 16 columns of a context row, and return their pull on the word."""
-    row = load(context, at)
-    store(context, at, row + error * word)
+    row = load(matrix, at)
+    store(matrix, at, row + error * word)
     return error * row
 
 
 @njit(inline="always", cache=True)
-def step(target: Any, context: Any, width: Any, word: Any, rows: Any, rates: Any, label: Any) -> None:
+def step(matrix: Any, width: Any, word: Any, rows: Any, rates: Any, label: Any) -> None:
     """One gradient step for a target row against six context rows. The first has `label`, the rest 0."""
     a, b, c, d, e, f = rows
     sa = sb = sc = sd = se = sf = spread(0.0)
     for i in range(0, width, LANES):
-        v = load(target, word + i)
-        sa += v * load(context, a + i)
-        sb += v * load(context, b + i)
-        sc += v * load(context, c + i)
-        sd += v * load(context, d + i)
-        se += v * load(context, e + i)
-        sf += v * load(context, f + i)
+        v = load(matrix, word + i)
+        sa += v * load(matrix, a + i)
+        sb += v * load(matrix, b + i)
+        sc += v * load(matrix, c + i)
+        sd += v * load(matrix, d + i)
+        se += v * load(matrix, e + i)
+        sf += v * load(matrix, f + i)
     zero = np.float32(0)
     ea, eb, ec = (
         _error(total(sa), label, rates[0]),
@@ -72,38 +72,39 @@ def step(target: Any, context: Any, width: Any, word: Any, rows: Any, rates: Any
     )
     ed, ee, ef = _error(total(sd), zero, rates[3]), _error(total(se), zero, rates[4]), _error(total(sf), zero, rates[5])
     for i in range(0, width, LANES):
-        v = load(target, word + i)
-        moved = v + _push(context, a + i, ea, v) + _push(context, b + i, eb, v) + _push(context, c + i, ec, v)
-        moved = moved + _push(context, d + i, ed, v) + _push(context, e + i, ee, v) + _push(context, f + i, ef, v)
-        store(target, word + i, moved)
+        v = load(matrix, word + i)
+        moved = v + _push(matrix, a + i, ea, v) + _push(matrix, b + i, eb, v) + _push(matrix, c + i, ec, v)
+        moved = moved + _push(matrix, d + i, ed, v) + _push(matrix, e + i, ee, v) + _push(matrix, f + i, ef, v)
+        store(matrix, word + i, moved)
 
 
 @njit(inline="always", cache=True)
-def compose(table: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
-    """Fill `mean`, and `original`, with the mean of some rows of the table."""
+def compose(matrix: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
+    """Fill the rows `mean` and `original` with the mean of the parts."""
     share = spread(1 / len(parts))
     for i in range(0, width, LANES):
         summed, ahead = spread(0.0), min(i + 4 * LANES, width - LANES)
         for part in parts:
-            summed += load(table, part * width + i)
-            prefetch(table, part * width + ahead)
-        store(mean, i, summed * share)
-        store(original, i, summed * share)
+            summed += load(matrix, part + i)
+            prefetch(matrix, part + ahead)
+        store(matrix, mean + i, summed * share)
+        store(matrix, original + i, summed * share)
 
 
 @njit(inline="always", cache=True)
-def hand_back(table: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
-    """Move each of those rows as far as their mean has moved since `compose`."""
+def hand_back(matrix: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
+    """Move each part as far as their mean has moved since `compose`."""
     for i in range(0, width, LANES):
-        change = load(mean, i) - load(original, i)
+        change = load(matrix, mean + i) - load(matrix, original + i)
         for part in parts:
-            store(table, part * width + i, load(table, part * width + i) + change)
+            store(matrix, part + i, load(matrix, part + i) + change)
 
 
 @njit(cache=True)
-def compose_all(table: Any, width: Any, parts: Any, edges: Any, means: Any) -> None:
-    for word, mean in enumerate(means):
-        compose(table, width, parts[edges[word] : edges[word + 1]], mean, mean)
+def compose_all(matrix: Any, width: Any, parts: Any, edges: Any) -> None:
+    """Put each word's target vector in place of its own row, which is no part of any other word."""
+    for word in range(len(edges) - 1):
+        compose(matrix, width, parts[edges[word] : edges[word + 1]] * np.int64(width), word * width, word * width)
 
 
 @njit(cache=True)
@@ -121,12 +122,13 @@ def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
 
 
 @njit(cache=True)
-def list_pairs(pairs: Any, rows: Any, passages: Any, reach: Any, start: Any, stop: Any, offsets: Any) -> Any:
+def list_pairs(pairs: Any, targets: Any, contexts: Any, passages: Any, reach: Any, stretch: Any, offsets: Any) -> Any:
     """Fill `pairs` with the (word, neighbour) rows of one stretch, offset by offset. Returns their number."""
+    start, stop = stretch
     count = 0
     for offset in offsets:
-        for i in range(max(start, -offset), min(stop, len(rows), len(rows) - offset)):
-            pairs[count, 0], pairs[count, 1] = rows[i], rows[i + offset]
+        for i in range(max(start, -offset), min(stop, len(targets), len(targets) - offset)):
+            pairs[count, 0], pairs[count, 1] = targets[i], contexts[i + offset]
             count += (abs(offset) <= reach[i]) & (passages[i] == passages[i + offset])
     return count
 
@@ -146,56 +148,67 @@ def draw_noise(noise: Any, cumulative: Any, guide: Any, position: Any) -> Any:
 
 @njit(nogil=True, cache=True)
 def train_block(
-    target: Any, context: Any, width: int, ids: Any, row_of: Any, keep: Any, cumulative: Any, guide: Any,
-    offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any, parts: Any, edges: Any,
+    rows: Any, parts: Any, edges: Any, context_rows: Any, ids: Any, row_of: Any, keep: Any, cumulative: Any, guide: Any,
+    offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any,
 ) -> None:  # fmt: skip
-    """Train on one block of ids. Threads share the matrices without locks, as in word2vec.
+    """Train on one block of ids. Word w's target vector is the mean of the rows `parts[edges[w] : edges[w + 1]]`."""
+    matrix, width = rows.matrix, rows.width
+    subwords = len(parts) > len(context_rows)
+    words, passages = subsample(ids, row_of, keep, random)
+    targets, contexts = np.empty_like(words), np.empty_like(words)
+    for i, word in enumerate(words):
+        targets[i] = rows.spare if subwords else start_of(rows, parts[word])
+        contexts[i] = start_of(rows, context_rows[word])
 
-    Word w is made of the rows `parts[edges[w] : edges[w + 1]]` of `target`. With no parts, it is row w.
-    """
-    subwords = len(parts) > 0
     stretch, sets = (1, len(offsets)) if subwords else (_STRETCH, 1)
-    mean, original = np.zeros(width, np.float32), np.zeros(width, np.float32)
-    trained, stride = (mean, 0) if subwords else (target, width)
-    rows, passages = subsample(ids, row_of, keep, random)
-    reach = 1 + (random.random(len(rows)) * np.abs(offsets).max()).astype(np.int64)
+    reach = 1 + (random.random(len(words)) * np.abs(offsets).max()).astype(np.int64)
     pairs = np.zeros((stretch * len(offsets) + 2, 2), np.int64)
     slots = (negative + ROWS) // ROWS * ROWS
-    chosen, weights = np.zeros(slots, np.int64), np.zeros(slots, np.float32)
+    chosen, rates = np.zeros(slots, np.int64), np.zeros(slots, np.float32)
     noise, upcoming = np.zeros(sets * negative, np.int64), np.zeros(sets * negative, np.int64)
     position = draw_noise(upcoming, cumulative, guide, random.random())
+    for k in range(len(noise)):
+        upcoming[k] = claim(rows, context_rows[upcoming[k]], reuse * first_rate)
     uses, first = reuse, 0  # how often each set has served, and where the next one to serve begins
     share = -(-width // (LANES * reuse)) * LANES  # columns of the upcoming rows to prefetch with each pair
+    part_starts, size = np.empty(len(parts), np.int64), 0  # of one word
 
-    for start in range(0, len(rows), stretch):
-        rate = np.float32(first_rate + (last_rate - first_rate) * start / len(rows))
-        count = list_pairs(pairs, rows, passages, reach, start, start + stretch, offsets)
+    for start in range(0, len(words), stretch):
+        rate = np.float32(first_rate + (last_rate - first_rate) * start / len(words))
+        count = list_pairs(pairs, targets, contexts, passages, reach, (start, start + stretch), offsets)
+        steps = rate * count / stretch  # for each position
+        for word in words[start : start + stretch]:
+            claim(rows, context_rows[word], steps)
+            size = edges[word + 1] - edges[word]
+            for k in range(size):
+                part_starts[k] = claim(rows, parts[edges[word] + k], steps * (1 + negative))
         if subwords:
-            compose(target, width, parts[edges[rows[start]] : edges[rows[start] + 1]], mean, original)
+            compose(matrix, width, part_starts[:size], rows.spare, rows.spare + width)
         for p in range(count):
             if uses == reuse:
-                for k in range(len(noise)):
-                    noise[k] = upcoming[k] * width
+                noise, upcoming = upcoming, noise
                 position, uses = draw_noise(upcoming, cumulative, guide, position), 0
+                for k in range(len(noise)):
+                    upcoming[k] = claim(rows, context_rows[upcoming[k]], reuse * rate)
             for i in range(uses * share, min(uses * share + share, width), LANES):
                 for k in range(negative):
-                    prefetch(context, upcoming[first + k] * width + i)
+                    prefetch(matrix, upcoming[first + k] + i)
             for i in range(0, width, LANES):
-                prefetch(trained, pairs[p + 2, 0] * stride + i)
-                prefetch(context, pairs[p + 2, 1] * width + i)
+                prefetch(matrix, pairs[p + 2, 0] + i)
+                prefetch(matrix, pairs[p + 2, 1] + i)
 
-            word, chosen[0], weights[0] = pairs[p, 0] * stride, pairs[p, 1] * width, rate
+            chosen[0], rates[0] = pairs[p, 1], rate
             for k in range(1, negative + 1):
                 chosen[k] = noise[first + k - 1]
-                weights[k] = rate * np.float32(chosen[k] != chosen[0])  # the neighbour is never its own noise
+                rates[k] = rate * np.float32(chosen[k] != chosen[0])  # the neighbour is never its own noise
             for k in range(negative + 1, slots):
-                chosen[k] = chosen[0]  # spare slots, with weight 0
+                chosen[k] = chosen[0]  # spare slots, with a rate of 0
             for k in range(0, slots, ROWS):
                 six = (chosen[k], chosen[k + 1], chosen[k + 2], chosen[k + 3], chosen[k + 4], chosen[k + 5])
-                rates = (weights[k], weights[k + 1], weights[k + 2], weights[k + 3], weights[k + 4], weights[k + 5])
-                step(trained, context, width, word, six, rates, np.float32(k == 0))
+                their_rates = (rates[k], rates[k + 1], rates[k + 2], rates[k + 3], rates[k + 4], rates[k + 5])
+                step(matrix, width, pairs[p, 0], six, their_rates, np.float32(k == 0))
             first += negative
             if first == len(noise):
                 uses, first = uses + 1, 0
         if subwords:
-            hand_back(target, width, parts[edges[rows[start]] : edges[rows[start] + 1]], mean, original)
+            hand_back(matrix, width, part_starts[:size], rows.spare, rows.spare + width)

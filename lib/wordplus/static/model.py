@@ -140,13 +140,21 @@ class Model:
     def write_into(self, folder: Path, half: bool = False) -> None:
         for name, matrix in [("target", self.target), ("context", self.context), ("ngrams", self.ngrams)]:
             if matrix is not None:
-                np.save(folder / f"{name}.npy", matrix.astype(np.float16) if half else np.ascontiguousarray(matrix))
+                _save_matrix(folder / f"{name}.npy", matrix, "<f2" if half else "<f4")
         if self.counts is not None:
             np.save(folder / "counts.npy", self.counts)
         files.write_json(folder / "words.json", self.words)
         version = 1 if self.ngrams is None else FORMAT_VERSION
         description = {"format": version, "tokenizer": self.tokenizer.describe(), "recipe": self.recipe}
         files.write_json(folder / _DESCRIPTION, description)
+
+
+def _save_matrix(path: Path, matrix: Matrix, dtype: str) -> None:
+    """As `np.save`, but without a whole copy of a matrix whose rows are padded."""
+    with path.open("wb") as stream:
+        np.lib.format.write_array_header_1_0(stream, {"descr": dtype, "fortran_order": False, "shape": matrix.shape})
+        for start in range(0, len(matrix), 1024):
+            stream.write(matrix[start : start + 1024].astype(dtype).tobytes())
 
 
 def _mean(matrix: Matrix) -> Matrix:

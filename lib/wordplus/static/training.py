@@ -22,6 +22,7 @@ from wordplus.text.tokens import CLAUSE
 CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
 
 _OWN_SOURCE = files.sha256(Path(__file__))  # this file chooses the vocabulary
+_ROOM = 1.3  # training's memory, as a multiple of the model's
 _DIVERGED_ENTRY = 100  # healthy entries stay below about 5
 
 
@@ -57,7 +58,8 @@ class _Job:
                 f"{np.count_nonzero(ids.counts):,} words, and training needs two. Lower min_count or add text."
             )
         buckets = ngrams.bucket_count(len(vocabulary)) if settings.subwords else 0
-        require_size(2 * len(vocabulary) + buckets, settings.dim, name)
+        advice = " Raise min_count, or lower dim." + (" subwords=False needs a sixth as much." if buckets else "")
+        require_size(2 * len(vocabulary) + buckets, settings.dim, name, _ROOM, advice)
         started = time.perf_counter()
         trainer = fast_trainer if self.trainer == "fast" else gensim_trainer
         target, context, *table = trainer.train(ids, vocabulary, settings, self.workers)
