@@ -66,10 +66,10 @@ def learned(monkeypatch):
     monkeypatch.setattr(fast_trainer, "_BLOCK", 512)
     monkeypatch.setattr(row_copies, "_MOST_MEMORY", 4)  # so that so small a model has many copies
 
-    def products(workers, subwords):
+    def products(workers, subwords, seed=1):
         """The dot products of the frequent words, which are what training fits."""
         text = wp.Corpus("sample", max_tokens=200_000)
-        model = wp.train(text, dim=32, epochs=4, subwords=subwords, workers=workers).head(300)
+        model = wp.train(text, dim=32, epochs=4, subwords=subwords, workers=workers, seed=seed).head(300)
         return (model.target @ model.context.T).ravel()
 
     return products
@@ -80,10 +80,10 @@ def learned(monkeypatch):
 def test_many_threads_learn_what_one_does_but_only_within_the_limit(learned, monkeypatch, subwords):
     alone = learned(1, subwords)
 
-    def gap(workers):
-        return np.std(learned(workers, subwords) - alone) / np.std(alone)
+    def gap(workers, seed=1):
+        return np.std(learned(workers, subwords, seed) - alone)
 
-    gaps = [gap(2), gap(3), gap(8), gap(16), gap(64)]
+    between_seeds = gap(1, seed=2)
+    assert max(gap(2), gap(3), gap(8), gap(16), gap(64)) < 1.25 * between_seeds
     monkeypatch.setattr(row_copies, "_UNSEEN_STEPS", 300)
-    print(gaps, gap(16))
-    assert max(gaps) < 0.5 and gap(16) > 1
+    assert not gap(16) < 10 * between_seeds

@@ -186,7 +186,8 @@ def train_block(
             compose(matrix, width, part_starts[:size], rows.spare, rows.spare + width)
         for p in range(count):
             if uses == reuse:
-                noise, upcoming = upcoming, noise
+                for k in range(len(noise)):
+                    noise[k] = upcoming[k]
                 position, uses = draw_noise(upcoming, cumulative, guide, position), 0
                 for k in range(len(noise)):
                     upcoming[k] = claim(rows, context_rows[upcoming[k]], reuse * rate)
