@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 SOURCE = source_code.of_module(__file__, "numba", "numpy")
 NOISE_REUSE = 16
 _BLOCK = 1 << 15
+_FEWEST_VISITS = 4
 _CHECKPOINT_SECONDS = 60
 
 
@@ -62,9 +63,9 @@ def _visits(
     as_context = seen + noise * pairs * settings.negative / NOISE_REUSE
     buckets = ngrams.bucket_count(len(seen)) if settings.subwords else 0
     as_part = np.bincount(parts.rows, seen.repeat(np.diff(parts.edges)), len(seen) + buckets)
-    # Where the steps of a single visit would pass the limit, the threads must see each other's steps at once.
+    # A copy that must be merged after every few visits costs more than it saves.
     most_steps = row_copies.limit_for(workers) / settings.learning_rate
-    if pairs * (1 + settings.negative) > most_steps:
+    if _FEWEST_VISITS * pairs * (1 + settings.negative) > most_steps:
         as_part[:] = 0
     if max(pairs, NOISE_REUSE) > most_steps:
         as_context[:] = 0

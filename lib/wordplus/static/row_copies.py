@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from wordplus.static.simd import LANES, load, store
 
-MOST_COPIED = 4096
+MOST_COPIED = 2048
 _MOST_MEMORY = 0.1  # for all the threads' copies, as a share of the model's
 _UNSEEN_STEPS = 6  # summed rates, over all the other threads. At 14, sixteen threads learn worse than one.
 
