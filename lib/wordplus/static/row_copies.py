@@ -35,7 +35,8 @@ class Rows(NamedTuple):
 
 
 def limit_for(workers: int) -> float:
-    return _UNSEEN_STEPS / max(workers - 1, 1)
+    """Two threads get the limit of three. With twice that, their scores would drift from one thread's."""
+    return _UNSEEN_STEPS / max(workers - 1, 2)
 
 
 def busiest(visits: NDArray[np.float64], workers: int) -> NDArray[np.int64]:
