@@ -15,7 +15,7 @@ def copy_of(rows, name):
 
 
 def test_every_threads_change_reaches_the_shared_row_once():
-    model, (one, other) = row_copies.allocate(5, 16, np.array([3, 1]), workers=2)
+    model, (one, other) = row_copies.allocate(5, 16, np.array([3, 1]), np.ones(2), workers=2)
     model[:] = np.arange(5)[:, None]
     for rows in (one, other):
         row_copies.merge_all(rows)
@@ -30,10 +30,10 @@ def test_every_threads_change_reaches_the_shared_row_once():
 
 
 def test_a_copy_is_merged_before_its_steps_pass_the_limit():
-    model, (rows, _) = row_copies.allocate(2, 16, np.array([1]), workers=2)
+    model, (rows, _) = row_copies.allocate(2, 16, np.array([1]), np.array([5.0]), workers=2)
     shared = []
     for _ in range(5):
-        start = row_copies.claim(rows, -1, 0.4 * rows.limit)
+        start = row_copies.claim(rows, -1, 2)
         rows.matrix[start] += 1
         shared.append(model[1, 0])
     assert shared == [0, 0, 2, 2, 4]

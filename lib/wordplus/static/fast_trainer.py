@@ -101,7 +101,10 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
     names = np.arange(len(visits), dtype=np.int32)
     names[copied] = np.arange(-len(copied), 0)
     part_names = names[parts.rows]
-    model, views = row_copies.allocate(len(names), -(-settings.dim // LANES) * LANES, copied, workers)
+    # Context rows get the limit of three threads at most. With that of two, the scores drift from one thread's.
+    is_context = copied >= len(names) - size
+    limits = np.where(is_context, row_copies.limit_for(max(workers, 3)), row_copies.limit_for(workers))
+    model, views = row_copies.allocate(len(names), -(-settings.dim // LANES) * LANES, copied, limits, workers)
     _randomise(model[:size], settings)
     free: LifoQueue[row_copies.Rows] = LifoQueue()  # so that a thread gets back the copies that it has just put down
     for rows in views:

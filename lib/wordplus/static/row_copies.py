@@ -31,12 +31,11 @@ class Rows(NamedTuple):
     spare: int  # where two spare rows start. The thread's copies lie just before them.
     copied: Any  # the number of each row that is copied
     unmerged: Any  # for each copy, the summed rates of its steps since it was last merged
-    limit: float
+    limits: Any  # for each copy, on that sum
 
 
 def limit_for(workers: int) -> float:
-    """Two threads get the limit of three. With twice that, their scores would drift from one thread's."""
-    return _UNSEEN_STEPS / max(workers - 1, 2)
+    return _UNSEEN_STEPS / max(workers - 1, 1)
 
 
 def busiest(visits: NDArray[np.float64], workers: int) -> NDArray[np.int64]:
@@ -45,13 +44,15 @@ def busiest(visits: NDArray[np.float64], workers: int) -> NDArray[np.int64]:
     return np.argsort(-visits)[: count if workers > 1 else 0]
 
 
-def allocate(rows: int, width: int, copied: NDArray[np.int64], workers: int) -> tuple[NDArray[np.float32], list[Rows]]:
+def allocate(
+    rows: int, width: int, copied: NDArray[np.int64], limits: NDArray[np.float64], workers: int
+) -> tuple[NDArray[np.float32], list[Rows]]:
     """A matrix of zeros with room behind it for the copies, and each thread's view."""
     own = 2 * len(copied) + 2
     flat = np.zeros((rows + workers * own) * width + LANES, np.float32)
     flat = flat[-flat.ctypes.data % 64 // 4 :]  # rows start on cache lines, so that no vector load straddles two
     spares = [(rows + thread * own + 2 * len(copied)) * width for thread in range(workers)]
-    views = [Rows(flat, width, spare, copied, np.zeros(len(copied)), limit_for(workers)) for spare in spares]
+    views = [Rows(flat, width, spare, copied, np.zeros(len(copied)), limits) for spare in spares]
     return flat[: rows * width].reshape(rows, width), views
 
 
@@ -82,7 +83,7 @@ def merge_all(rows: Any) -> None:
 def claim(rows: Any, name: Any, steps: Any) -> Any:
     """Where a row starts, for steps whose rates add up to `steps`. A copy is merged first, if that is due."""
     if name < 0:
-        if rows.unmerged[name] + steps > rows.limit:
+        if rows.unmerged[name] + steps > rows.limits[name]:
             _merge(rows, name)
         rows.unmerged[name] += steps
     return start_of(rows, name)
