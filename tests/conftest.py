@@ -1,7 +1,9 @@
 import os
 import shutil
 import zipfile
+from types import SimpleNamespace
 
+import nbformat
 import numpy as np
 import pytest
 
@@ -77,6 +79,33 @@ def two_topics():
     """Lines whose words all come from one of two lists."""
     random, topics = np.random.default_rng(0), [[f"{letter}{i}" for i in range(20)] for letter in "ab"]
     return [" ".join(random.choice(topics[line % 2], 12)) for line in range(1500)]
+
+
+@pytest.fixture
+def lesson(monkeypatch):
+    """Runs a notebook's cells as papermill does, on given models, and returns its variables. Nothing is rendered."""
+    import matplotlib.pyplot as plt
+
+    from wordplus import notebook
+
+    plt.switch_backend("agg")
+    monkeypatch.setattr(notebook.plots, "show", lambda *_: plt.close("all"))
+
+    def run(number, *opened, **parameters):
+        """Each call of `open_models` gets the next list of models."""
+        waiting = iter(opened)
+        monkeypatch.setattr(notebook, "open_models", lambda *_, **__: next(waiting))
+        (path,) = paths.bundled("notebooks").glob(f"{number}_*.ipynb")
+        variables = {"display": print}
+        for cell in nbformat.read(path, 4).cells:
+            tags = cell.metadata.get("tags", [])
+            if cell.cell_type == "code" and "full-scale" not in tags:
+                exec(cell.source, variables)
+            if "parameters" in tags:
+                variables.update(parameters)
+        return SimpleNamespace(**variables)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -141,6 +141,14 @@ def test_a_wrong_download_leaves_nothing(server, one_file):
     assert not stored()
 
 
+def test_a_web_page_is_not_kept_for_a_file_without_a_checksum(server, one_file, monkeypatch):
+    monkeypatch.setitem(downloads.catalogue(), "toy", [one_file._replace(checksum=None)])
+    server.refusals = [(200, {"Content-Type": "text/html; charset=utf-8"})]
+    with pytest.raises(wp.UnavailableError, match="a web page came in its place"):
+        wp.fetch("toy")
+    assert not stored() and wp.fetch("toy")[0].read_bytes() == BODY
+
+
 def test_a_killed_download_is_swept_up(server, one_file):
     server.refusals = [(200, {"Content-Length": 2 * len(BODY)})]
     server.may_close.clear()

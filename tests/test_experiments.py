@@ -1,9 +1,5 @@
 """The experiments of notebooks 02 to 06 on tiny inputs, against answers worked out another way."""
 
-from types import SimpleNamespace
-
-import matplotlib.pyplot as plt
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,9 +7,7 @@ from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
-from wordplus import notebook
-from wordplus.notebook import compare_views, describe_models, neighbour_lists, open_models, plots, probe_words
-from wordplus.storage import paths
+from wordplus.notebook import describe_models, neighbour_lists, open_models, probe_words
 
 WORDS = [f"w{i}" for i in range(60)]
 
@@ -36,29 +30,6 @@ def rated(write):
     return f"similarity:{write('pairs.csv', rows)}", gold
 
 
-@pytest.fixture
-def lesson(monkeypatch):
-    """Runs a notebook's cells as papermill does, on given models, and returns its variables. Nothing is rendered."""
-    plt.switch_backend("agg")
-    monkeypatch.setattr(plots, "show", lambda *_: plt.close("all"))
-
-    def run(number, *opened, **parameters):
-        """Each call of `open_models` gets the next list of models."""
-        waiting = iter(opened)
-        monkeypatch.setattr(notebook, "open_models", lambda *_, **__: next(waiting))
-        (path,) = paths.bundled("notebooks").glob(f"{number}_*.ipynb")
-        variables = {}
-        for cell in nbformat.read(path, 4).cells:
-            tags = cell.metadata.get("tags", [])
-            if cell.cell_type == "code" and "full-scale" not in tags:
-                exec(cell.source, variables)
-            if "parameters" in tags:
-                variables.update(parameters)
-        return SimpleNamespace(**variables)
-
-    return run
-
-
 def cosines(left, right):
     return np.sum(left[:-1] * right[1:], 1) / np.linalg.norm(left[:-1], axis=1) / np.linalg.norm(right[1:], axis=1)
 
@@ -74,7 +45,7 @@ def value(table, **labels):
 
 def test_views_mixes_and_rivals_over_seeds(models, rated):
     name, gold = rated
-    scores, contrasts, _ = compare_views(models, [name], ["concat"], [0.5], models[::-1])
+    scores, contrasts, _ = wp.compare_views(models, [name], ["concat"], alphas=[0.5], others=models[::-1])
     mixed = np.mean([spearman(one.target + 0.5 * one.context, gold) for one in models])
     gain = np.mean([spearman(one.target + one.context, gold) - spearman(one.target, gold) for one in models])
     assert value(scores, view="mix 0.5") == pytest.approx(mixed)

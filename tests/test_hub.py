@@ -6,6 +6,7 @@ import re
 import shutil
 import socket
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -32,7 +33,12 @@ class Handler(BaseHTTPRequestHandler):
         route = re.search(f"{NAME}/(resolve|revision|tree)/([^/]+)/?(.*)", path)
         kind, commit, file = route.groups() if route else ("", "absent", "")
         place, status, body = self.server.root / commit / file, 200, b""
-        if not place.exists() or file in self.server.withheld:
+        code = ""
+        if self.server.refusals:
+            status, code = self.server.refusals.pop(0) or (200, "")
+        if status != 200:
+            pass
+        elif not place.exists() or file in self.server.withheld:
             status = 404 if file not in self.server.withheld else 403
         elif file:
             body = place.read_bytes()
@@ -45,6 +51,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
         self.send_header("X-Repo-Commit", commit)
+        self.send_header("X-Error-Code", code)
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)
@@ -64,6 +71,7 @@ def restart():
 def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.root, running.main, running.requests, running.withheld = tmp_path / "served", NEW, [], set()
+        running.refusals = []  # for each request in turn: nothing, or a status and the hub's code for it
         address = f"http://127.0.0.1:{running.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", address)
         template = address + "/{repo_id}/resolve/{revision}/{filename}"
@@ -201,5 +209,50 @@ def test_a_missing_folder_is_not_sought_on_the_hub(server, tmp_path):
     with pytest.raises(wp.UnavailableError, match="no such folder"):
         vectors(tmp_path / "absent")
     assert server.requests == []
-    with pytest.raises(wp.UnavailableError, match="404"):
-        vectors("someone/else")
+
+
+@pytest.mark.parametrize(
+    ("refusal", "said"),
+    [
+        ((401, "GatedRepo"), "it is gated.*hf auth login"),
+        ((403, "GatedRepo"), "it is gated"),
+        ((401, ""), "no such folder, and no such model"),
+        ((404, "RepoNotFound"), "no such folder, and no such model"),
+    ],
+)
+def test_a_gated_or_mistyped_model_says_what_to_do(server, refusal, said):
+    tiny_models.save(server.root / NEW)
+    server.refusals = [None] * ("Gated" in refusal[1]) + [refusal] * 9  # a gated model's files are listed freely
+    with pytest.raises(wp.UnavailableError, match=said):
+        vectors(NAME)
+
+
+def test_one_busy_answer_at_any_request_is_waited_out(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    tiny_models.save(server.root / NEW)
+    hub.with_weights(NAME, False)
+    for position in range(len(server.requests)):
+        shutil.rmtree(tmp_path / "cache")
+        restart()
+        server.refusals = [None] * position + [(429, "")]
+        assert (hub.with_weights(NAME, False) / "model.safetensors").is_file() and not server.refusals
+    server.refusals = [(429, "")] * 99
+    with pytest.raises(wp.UnavailableError, match="429"):
+        hub.with_tokenizer(NAME)
+
+
+def test_shards_are_fetched_by_the_names_in_their_index(server):
+    tiny_models.save(server.root / NEW, max_shard_size="60KB")
+    expected = vectors(server.root / NEW)
+    index = server.root / NEW / "model.safetensors.index.json"
+    index.write_text(index.read_text().replace("model-0", "part_0"))
+    for shard in list((server.root / NEW).glob("model-0*")):
+        shard.rename(shard.with_name(shard.name.replace("model-0", "part_0")))
+    np.testing.assert_array_equal(vectors(NAME), expected)
+
+
+def test_a_job_notes_the_precision_and_device_that_ran(server, tmp_path):
+    tiny_models.save(server.root / NEW)
+    encoder = wp.Transformer(NAME, precision="auto", device="cpu")
+    ran = str(encoder.network().dtype).removeprefix("torch.")
+    assert provenance.read_notes(tmp_path)["precision"] == {f"{NAME} in {ran}": "cpu"}

@@ -5,10 +5,13 @@ import runpy
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
@@ -69,7 +72,8 @@ def test_torch_is_for_the_cpu_unless_asked(installer, build, system, installed, 
     installer["installed_torch"] = lambda: installed
     installer["failing"].update(failing)
     assert installer["install_torch"]("2.13.0", build, system)
-    expected = [f"--no-deps {last_call.format(installer['TORCH_INDEX'])}"] if last_call else []
+    alone = "" if build == "cu130" else "--no-deps "
+    expected = [alone + last_call.format(installer["TORCH_INDEX"])] if last_call else []
     assert installer["calls"][-1:] == expected
 
 
@@ -78,6 +82,39 @@ def test_without_the_cpu_build_nothing_larger_is_installed(installer):
     with pytest.raises(SystemExit, match="TORCH=pypi"):
         installer["install"]("dev", "", "locked")
     assert not any("--editable" in call for call in installer["calls"])
+
+
+def test_the_second_call_pins_the_very_build_that_the_first_installed(installer):
+    installer["installed_torch"] = lambda: "2.13.0+rocm7.1"
+    installer["install"]("dev", "rocm7.1", "locked")
+    assert " torch===2.13.0+rocm7.1 " in installer["calls"][-1]
+
+
+@pytest.mark.parametrize(
+    ("system", "by", "replaced"), [("Darwin", "conda", 1), ("Darwin", "pip", 0), ("Linux", "conda", 0)]
+)
+def test_on_a_mac_condas_numpy_makes_way_for_one_without_openmp(installer, monkeypatch, system, by, replaced):
+    monkeypatch.setattr(installer["platform"], "system", lambda: system)
+    installer["installed"] = lambda name: SimpleNamespace(version="2.4.6", read_text=lambda file: by)
+    installer["install"]("dev", "", "locked")
+    assert installer["calls"].count("--force-reinstall --no-deps numpy==2.4.6") == replaced
+
+
+def test_pip_refuses_the_pythons_that_the_installer_does(installer):
+    allowed = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
+    assert tuple((3, minor) for minor in range(6, 20) if f"3.{minor}.1" in allowed) == installer["PYTHONS"]
+
+
+def test_our_bounds_leave_colabs_versions_in_place(installer):
+    """From pip-freeze.txt in github.com/googlecolab/backend-info, at 003ff57."""
+    colab = {
+        "filelock": "4.2.4", "huggingface-hub": "1.33.0", "ipykernel": "6.17.1", "ipywidgets": "7.7.1",
+        "matplotlib": "3.10.0", "nbconvert": "7.17.2", "nltk": "3.9.1", "numba": "0.61.2", "numpy": "2.1.3",
+        "pandas": "2.2.3", "psutil": "5.9.5", "requests": "2.32.4", "scikit-learn": "1.6.1", "scipy": "1.16.3",
+        "seaborn": "0.13.2", "spacy": "3.8.18", "torch": "2.11.0", "tqdm": "4.67.3", "transformers": "5.21.0",
+    }  # fmt: skip
+    bounds = installer["lowest_versions"]()
+    assert [name for name, version in colab.items() if version not in SpecifierSet(f">={bounds[name]}")] == []
 
 
 def test_the_lock_pins_each_dependency_once_and_within_its_bound(installer):

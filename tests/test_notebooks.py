@@ -12,6 +12,7 @@ import pytest
 from helpers import wait_for, wordplus
 
 import wordplus as wp
+from wordplus.running import parameters
 from wordplus.storage import files, paths
 
 NOTEBOOKS = sorted(paths.bundled("notebooks").glob("*.ipynb"))
@@ -79,11 +80,38 @@ def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path,
     assert "Nothing was left out" in (tmp_path / "runs/all/report.html").read_text("utf-8")
 
 
-def test_plain_papermill_takes_a_corpus(tmp_path, write, two_topics):
-    corpus = write("corpus.txt", "\n".join(two_topics))
-    command = [sys.executable, "-m", "papermill", NOTEBOOKS[2], "out.ipynb", "-p", "corpus", corpus]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert "Model(40 words, 300 dimensions)" in (tmp_path / "out.ipynb").read_text("utf-8")
+def papermill(path, folder, **parameters):
+    given = [str(part) for name, value in parameters.items() for part in ("-p", name, value)]
+    command = [sys.executable, "-m", "papermill", path, "out.ipynb", *given]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-2000:]
+    return (folder / "out.ipynb").read_text("utf-8")
+
+
+def test_plain_papermill_takes_a_corpus_and_gives_each_value_its_type(tmp_path, write, two_topics):
+    write("2020", "\n".join(two_topics))
+    executed = papermill(NOTEBOOKS[2], tmp_path, corpus=2020, settings="{dim: 24, subwords: false}", words="a1,b2")
+    assert "Model(40 words, 24 dimensions)" in executed and "Not in the vocabulary" not in executed
+
+
+@pytest.mark.slow
+@EACH
+def test_every_parameter_can_be_given_as_plain_papermill_gives_it(path, tmp_path, needs):
+    """Its defaults as text, where a list of one becomes a lone value."""
+    needs("wordnet")
+    (cell,) = [cell for cell in nbformat.read(path, 4).cells if parameters.has_tag(cell, "parameters")]
+    given = {}
+    for name, (default, _) in parameters.declared(cell.source).items():
+        given[name] = ",".join(map(str, default)) if default and isinstance(default, list) else str(default).lower()
+        if isinstance(default, str):
+            given[name] = default
+    papermill(path, tmp_path, **given)
+
+
+@EACH
+def test_it_is_set_up_before_it_uses_a_parameter(path):
+    first, second, *_ = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    assert parameters.has_tag(first, "parameters") and "\nset_up()" in second.source
 
 
 @pytest.fixture

@@ -1,4 +1,6 @@
-"""Notebook 14 chooses layers and weights on other rows than those that they predict."""
+"""Notebook 14 chooses layers and weights on other rows than those that they predict, and says what to use."""
+
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,52 +10,94 @@ from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
+from wordplus import notebook
+from wordplus.experiments import in_context
 from wordplus.experiments.in_context import gold_and_folds
+from wordplus.storage import provenance
 
 
-def notebook_with(gold, **layers):
-    standardised = {model: pd.DataFrame(values.T) for model, values in layers.items()}
-    readable = pd.concat(standardised, axis=1).notna().all(axis=1)
-    folds = pd.Series(np.arange(len(gold)) % 5)
-    return definitions("14", gold=pd.Series(gold), folds=folds, standardised=standardised, readable=readable)
+@pytest.fixture
+def own_model(lesson, monkeypatch, tmp_path):
+    """Runs the notebook on made-up cosines: for each model an array of layers by rows, and for `usage` one row."""
+    monkeypatch.setenv(provenance.JOB_VARIABLE, str(tmp_path))
+
+    def run(gold, usage=None, **layers):
+        rows = [(f"w{i}", f"<strong>w{i}</strong>", f"a <strong>w{i}</strong>", one) for i, one in enumerate(gold)]
+        table = pd.DataFrame(rows, columns=["word", "sentence1", "sentence2", "score"])
+        measured = {(model, "standardised"): pd.DataFrame(values.T) for model, values in layers.items()}
+        bert = SimpleNamespace(encode=lambda texts: np.random.default_rng(9).normal(size=(len(texts), 8)))
+        monkeypatch.setattr(wp, "Transformer", lambda **_: bert)
+        monkeypatch.setattr(wp, "system", lambda *_, **__: SimpleNamespace(note="", predict=lambda _: usage))
+        monkeypatch.setattr(in_context, "open_usages", lambda *_: table)
+        monkeypatch.setattr(notebook, "layer_cosines", lambda *_: measured)
+        found = lesson("14", systems=[] if usage is None else ["ours"])
+        found.said = " ".join(provenance.read_notes(tmp_path)["conclusions"])
+        return found
+
+    return run
 
 
-def all_held_out(notebook):
-    return pd.concat(notebook.held_out(fold) for fold in range(5)).sort_index()
-
-
-def test_the_layer_that_holds_the_answer_is_found_and_a_useless_model_gets_little_weight():
+def made_up(rows, *strengths):
+    """The gold, and for each strength a model of four layers, of which layer 2 knows something."""
     random = np.random.default_rng(0)
-    gold = random.normal(size=300)
-    good, useless = random.normal(size=(2, 5, 300))
-    good[3] += 2 * gold
-    notebook = notebook_with(gold, good=good, useless=useless)
-    chosen = notebook.choose(notebook.readable)
-    assert chosen.loc["good", "layer"] == 3 and chosen.loc["good", "weight"] > 0.9
-    joined = all_held_out(notebook)["your ensemble"]
-    assert np.corrcoef(joined, gold)[0, 1] == pytest.approx(2 / 5**0.5, abs=0.04)
+    gold, models = random.normal(size=rows), random.normal(size=(len(strengths), 4, rows))
+    models[:, 2] += np.outer(strengths, gold)
+    return gold, *models
 
 
-def test_a_folds_own_gold_does_not_move_its_values():
-    random = np.random.default_rng(1)
-    notebook = notebook_with(random.normal(size=50), a=random.normal(size=(40, 50)), b=random.normal(size=(40, 50)))
-    before = all_held_out(notebook)
-    own = notebook.folds == 0
-    notebook.gold[own] = 100 * random.normal(size=10)
-    after = all_held_out(notebook)
-    pd.testing.assert_frame_equal(before[own], after[own])
-    assert not np.allclose(before[~own], after[~own])
+def test_the_better_model_and_its_layer_are_named_with_a_paired_interval(own_model):
+    gold, good, useless = made_up(200, 2, 0)
+    found = own_model(gold, useless=useless, good=good)
+    assert found.said.startswith("Use the standardised layer 2 of good.") and "folds chose 2, 2, 2, 2, 2" in found.said
+    lead = stats.spearmanr(found.own["good"], gold)[0] - stats.spearmanr(found.own["useless"], gold)[0]
+    assert f"useless, is {lead:+.3f} [+" in found.said.partition("Among your own models, good did best")[2]
+    assert "is not shown to pay" in found.said and "0.00 ×" not in found.said
+    assert "'baseline', which is the raw last layer" in found.said
 
 
-def test_an_unreadable_target_has_no_value_and_does_not_spoil_the_choice():
-    random = np.random.default_rng(2)
-    gold = random.normal(size=50)
-    layers = random.normal(size=(4, 50))
-    layers[2] = gold
-    layers[:, 7] = np.nan
-    notebook = notebook_with(gold, mine=layers)
-    assert notebook.choose(notebook.readable)["layer"].item() == 2
-    assert np.flatnonzero(all_held_out(notebook)["mine"].isna()).tolist() == [7]
+def test_two_equal_models_with_their_own_noise_are_joined(own_model):
+    gold, one, other, useless = made_up(300, 1, 1, 0)
+    found = own_model(gold, one=one, other=other, useless=useless)
+    assert found.said.startswith("Use an ensemble of 0.") and "0.00 ×" not in found.said
+    assert np.corrcoef(found.own["your ensemble"], gold)[0, 1] == pytest.approx((2 / 3) ** 0.5, abs=0.04)
+
+
+def test_our_system_is_recommended_when_it_wins(own_model):
+    gold, mine, ours = made_up(100, 0.5, 4)
+    assert own_model(gold, ours[2], mine=mine).said.startswith('Use wp.system("usage"), which learned from labelled')
+
+
+@pytest.mark.parametrize("rows", [3, 15])
+def test_too_few_rows_choose_nothing(own_model, rows):
+    gold, one, other = made_up(rows, 3, 0)
+    said = own_model(gold, one=one, other=other).said
+    assert said.startswith("There are too few rows to choose") and "best layer" not in said and "Use " not in said
+
+
+def test_a_layer_is_chosen_by_the_score_that_is_drawn(own_model):
+    gold, layers = made_up(60, 3)
+    layers[1] = np.exp(5 * gold)  # in the right order, and far from a straight line
+    found = own_model(gold, mine=layers)
+    assert found.choice["layer"].item() == found.layer_scores.set_index("layer")["score"].idxmax() == 1
+
+
+def test_a_folds_own_gold_does_not_move_its_values(own_model):
+    gold, one, other = made_up(50, 0, 0)
+    before = own_model(gold, one=one, other=other)
+    own = before.folds == 0
+    after = own_model(np.where(own, -100 * gold, gold), one=one, other=other)
+    pd.testing.assert_frame_equal(before.own[own], after.own[own])
+    assert not np.allclose(before.own[~own], after.own[~own])
+
+
+def test_unreadable_targets_are_counted_and_do_not_spoil_the_choice(own_model):
+    gold, mine, blind = made_up(50, 3, 9)
+    mine[:, 7] = blind[:, 5:] = np.nan
+    found = own_model(gold, mine=mine, blind=blind)
+    assert found.said.startswith("Use the standardised layer 2 of mine.") and "n = 49 of 50" in found.said
+    assert "mine could not read a target in 1 of" in found.said and "blind could not read a target in 45" in found.said
+    with pytest.raises(wp.InputError, match="blind misses 45"):
+        own_model(gold, blind=blind)
 
 
 def test_both_contexts_of_a_pair_share_a_fold():

@@ -6,15 +6,11 @@ import pytest
 from helpers import definitions
 
 import wordplus as wp
+from wordplus.static import collapse
 from wordplus.static.settings import Settings
+from wordplus.storage import provenance
 
-SCORES = pd.DataFrame({"benchmark": ["stability", "pairs.csv"], "n": [9, 60], "total": [500, 100]})
-SCORES = SCORES.assign(view="sum", score=0.5, unseen=0)
 own_corpus = definitions("10")
-
-
-def cautions(model, scores):
-    return list(own_corpus.cautions_about(model, scores))
 
 
 def test_less_text_gets_more_passes_milder_subsampling_and_no_more_dimensions():
@@ -37,32 +33,64 @@ def test_a_novels_worth_of_text_collapses_the_papers_preset_but_not_the_adaptive
     with pytest.warns(UserWarning, match="collapsed"):
         fixed = wp.train(text, preset="paper", workers=1)
     adaptive = wp.train(text, workers=1)
-    (caution,) = cautions(fixed, SCORES)
-    assert "collapsed" in caution and not cautions(adaptive, SCORES)
+    assert collapse.caution(fixed) and not collapse.caution(adaptive)
 
 
-def test_items_with_unseen_words_are_warned_of(mini):
-    (unseen,) = cautions(mini, SCORES.assign(unseen=[0, 41]))
-    assert "41 of the 60 scored items of pairs.csv" in unseen
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"unseen": 41}, "41 of the 60 scored items of pairs.csv"),
+        ({"n": 12}, "Only 12 of the 100 items of pairs.csv"),
+        ({"low": -0.1}, "no view is clearly better than guessing"),
+    ],
+)
+def test_a_weak_basis_is_warned_of(change, said):
+    sound = {"n": 60, "total": 100, "unseen": 0, "low": 0.2}
+    (caution,) = own_corpus.cautions_about("pairs.csv", pd.Series(sound | change, dtype=object))
+    assert said in caution
 
 
-def test_few_items_and_no_benchmark_are_warned_of(mini):
-    (few,) = cautions(mini, SCORES.assign(n=12))
-    assert "Only 12 of the 100 items of pairs.csv" in few
-    assert "No benchmark was scored" in cautions(mini, SCORES.assign(score=[0.5, np.nan]))[0]
+@pytest.fixture
+def own_text(lesson, tmp_path, monkeypatch):
+    """Runs the notebook on two made-up seeds, whose context vectors are loud noise."""
+    monkeypatch.setenv(provenance.JOB_VARIABLE, str(tmp_path))
+    random, words = np.random.default_rng(0), [f"w{i}" for i in range(200)]
+    meaning = random.normal(size=(200, 8))
+    recipe = vars(Settings()) | {"corpus": "mine", "tokens": 9000, "trainer": "fast"}
+
+    def run(lean=0, items=0):
+        models = [
+            wp.Model(words, meaning + lean, 3 * random.normal(size=(200, 8)), counts=[45] * 200, recipe=recipe)
+            for _ in range(2)
+        ]
+        gold = wp.cosine(meaning[:items], meaning[1 : items + 1])
+        pd.DataFrame({"a": words[:items], "b": words[1 : items + 1], "score": gold}).to_csv(
+            tmp_path / "pairs.csv", index=False, header=False
+        )
+        benchmarks = [f"similarity:{tmp_path}/pairs.csv"] if items else []
+        lesson("10", models, models, corpus="mine", seeds=[1, 2], words=["w5", "duty"], benchmarks=benchmarks)
+        notes = provenance.read_notes(tmp_path)
+        assert all((tmp_path / "exports" / name).is_file() for name in notes.get("files", {}))
+        return " ".join(notes["conclusions"]), notes.get("files", {})
+
+    return run
 
 
-def test_agreement_between_seeds_never_helps():
-    expected = {
-        ("stability", "supports", 0.05): "the sum is steadier",
-        ("stability", "contradicts", 0.005): "the sum is no steadier",
-        ("stability", "contradicts", -0.05): "the sum is less steady",
-        ("men", "supports", 0.05): "the sum helps",
-        ("men", "contradicts", -0.05): "the sum does not help",
-        ("men", "unclear", 0.05): "too uncertain to say",
-    }
-    rows = pd.DataFrame(list(expected), columns=["benchmark", "status", "high"]).itertuples()
-    assert [own_corpus.in_words(row) for row in rows] == list(expected.values())
+def test_the_advice_is_the_view_that_did_best_in_this_run_even_after_a_collapse(own_text):
+    said, files = own_text(lean=5, items=150)
+    assert "does not help" in said and "centred target did best" in said and "clearly ahead" in said
+    assert files == {"centred-target.vec": "it did best on pairs.csv in this run"} and "has collapsed" in said
+
+
+@pytest.mark.parametrize("items", [0, 10])
+def test_without_enough_ratings_the_advice_is_said_to_be_the_studys(own_text, items):
+    said, files = own_text(items=items)
+    assert "did best" not in said and "nearest to 'w5' under all 2 seeds" in said and "holds 'duty' too seldom" in said
+    assert files.pop("concepts.vec") and all(use.startswith("the study, and not this run") for use in files.values())
+
+
+def test_a_collapsed_model_gets_none_of_the_studys_advice(own_text):
+    assert own_text(lean=5)[1] == {}
 
 
 @pytest.mark.parametrize(

@@ -135,9 +135,23 @@ def test_every_shipped_plan_passes_the_checks(plan):
     assert plans.load(plans.find_plan(plan), required.get(plan))
 
 
-def test_a_dry_run_lists_the_jobs_and_writes_nothing(tmp_path):
-    listed = wordplus("run", "--dry-run", "--only", "01,02", cwd=tmp_path)
-    assert sorted(listed.stdout.split()) == ["01_training", "02_extraction"] and not list(tmp_path.iterdir())
+def test_a_value_that_the_grid_has_selects_its_points():
+    jobs = plans.select(plans.load(plans.find_plan("study-context"), {"language": "hr"}), ["ensembles"])
+    assert [job.values["static_corpus"] for job in jobs] == ["croatian-novels"]
+
+
+def test_a_dry_run_lists_the_jobs_and_what_they_lack_and_writes_nothing(tmp_path, empty_home, monkeypatch):
+    monkeypatch.setenv("HF_HOME", str(empty_home))
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    (tmp_path / "here").mkdir()
+    given = ["-p", "benchmarks=google,bats semantic", "-p", "corpus=classic"]
+    listed = wordplus("run", "--dry-run", "--only", "00,04,07", *given, cwd=tmp_path / "here")
+    assert sorted(listed.stdout.splitlines()) == [
+        "00_overview",
+        "04_pc_removal (lacks classic, bats semantic)",
+        "07_words_in_context (lacks google-bert/bert-base-multilingual-uncased)",
+    ]
+    assert not list((tmp_path / "here").iterdir())
 
 
 def test_the_command_line_prints_no_traceback(tmp_path):

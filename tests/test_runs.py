@@ -1,5 +1,5 @@
-import io
 import json
+import os
 import re
 import signal
 import subprocess
@@ -7,20 +7,20 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-import pandas as pd
 import psutil
 import pytest
 from helpers import WORDPLUS, notebook, wait_for, wordplus
 from nbformat import v4
 from PIL import Image
 
-from wordplus.running import report_grids
-from wordplus.storage import machine, tables
+from wordplus.storage import machine, paths, tables
 
 WORD = "<script>document.title='ran'</script> $x^$"
 TOY = """
 import os, pathlib, time
 import pandas as pd
+import wordplus as wp
+from wordplus.notebook import answer
 from wordplus.showing import outputs, plots
 
 pathlib.Path(f"started-{x}-{os.getpid()}").write_text(os.environ["OMP_NUM_THREADS"])
@@ -29,6 +29,9 @@ while pathlib.Path("hold").exists():
 assert not pathlib.Path(f"break-{x}").exists(), "asked to break"
 table = outputs.record("scores", pd.DataFrame({"view": [word, "=1+1"], "score": x / 10, "low": 0, "high": 1}))
 outputs.finding(f"{word} gave {x}")
+outputs.conclusion(f"Warning about {x}.")
+items = pd.DataFrame({"group": range(100), "scored": True})
+answer(word, wp.Result("quiz", "accuracy", items.assign(correct=items["group"] < 25 * x)))
 plots.dots(table, "view", "score")
 plots.show("toy", word)
 table
@@ -82,18 +85,41 @@ def test_the_report_opens_offline_with_formulas_and_plain_words(finished, page):
     assert page.evaluate("[...document.images].slice(1).map(image => image.alt)") == [WORD] * 6
 
 
-def test_a_grid_has_one_table_with_its_best_marked(finished, page):
+def test_a_grid_names_its_winner_and_keeps_every_conclusion(finished, page):
     page.goto((finished[0] / "report.html").as_uri())
-    rows = [row.split("\t")[1:3] for row in page.locator(".table tr").all_inner_texts()]
-    assert rows == [["setting", WORD], *([f"x={x}", f"0.{x}00{' ★' * (x == 3)} [0.000, 1.000]"] for x in (1, 2, 3))]
+    rows = [row.split("\t") for row in page.locator(".table tbody tr").all_inner_texts()]
+    assert [(row[1], row[2], row[3][:5], row[4][:6]) for row in rows] == [
+        ("x=3", WORD, "0.750", ""),
+        ("x=2", WORD, "0.500", "+0.250"),
+        ("x=1", WORD, "0.250", "+0.500"),
+    ]
+    said = page.locator("body > p").all_inner_texts()
+    assert any(text.startswith(f"quiz: x=3 ({WORD}) did best") and "clearly ahead" in text for text in said)
+    assert {f"Warning about {x}." for x in (1, 2, 3)} <= set(said)
     assert "flatters itself" in page.content() and "wordplus run" in page.locator("p code").first.inner_text()
 
 
-@pytest.mark.filterwarnings("error:constrained_layout not applied")
-def test_long_settings_leave_room_for_the_panels_of_a_grid():
-    settings = [f"corpus={'my novels/' * 14}{name}.txt" for name in "ab"]
-    scores = pd.DataFrame({"setting": settings, "test": "men", "series": "sum", "score": 0.5, "low": 0.4, "high": 0.6})
-    assert Image.open(io.BytesIO(report_grids._figure(scores))).width < 800
+def test_ones_own_markdown_is_shown_as_written_and_each_failure_has_its_own_link(page, tmp_path, write):
+    prose = "`models[0](word)` and `$a$`\n\n    rows[1](x)\n\n![mine](<my plots/é.png>) <img src='my plots/é.png'>\n\n"
+    aligned = r"\begin{aligned} a &= b \\ c &= d \end{aligned}"
+    cell = v4.new_markdown_cell(f"{prose}$${aligned}$$\n\n{aligned}")
+    Image.new("RGB", (7, 5)).save(write("study/my plots/é.png", ""))
+    notebook(tmp_path / "study/mine.ipynb", "x = 0", cell, "assert x == 0, f'broke at {x}'")
+    plan = write("study/plan.yaml", "- {notebook: mine, grid: {x: [1, 2]}}")
+    assert wordplus("run", plan, "--jobs", 2, cwd=tmp_path).returncode == 1
+    page.goto((tmp_path / "runs/plan/report.html").as_uri())
+    first = page.locator("article").first
+    assert [text.strip() for text in first.locator("code").all_inner_texts()] == [
+        "models[0](word)",
+        "$a$",
+        "rows[1](x)",
+    ]
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [7] * 4
+    assert ["".join(text.split()) for text in first.locator("mtr").all_text_contents()] == ["a=b", "c=d"] * 2
+    for article in page.locator("article").all():
+        target = article.locator("a[href^='#']").get_attribute("href")
+        assert page.locator(target).count() == article.locator(target).count() == 1
+    assert "If this report was sent without it" in page.inner_text("body")
 
 
 def test_every_link_in_the_report_leads_somewhere(finished, page):
@@ -182,6 +208,22 @@ def test_an_interrupted_run_reports_what_it_finished(tmp_path, write):
     assert "toy x=3: the run was stopped before it finished" in (tmp_path / "runs/toy/report.html").read_text("utf-8")
 
 
+def listening(pid):
+    return [one.laddr for one in psutil.Process(pid).net_connections() if one.status == psutil.CONN_LISTEN]
+
+
+def test_a_jobs_kernel_is_reached_through_a_private_folder_and_git_reads_no_pipe(tmp_path, write, monkeypatch):
+    git = write("bin/git", f"#!/bin/sh\nreadlink /proc/self/fd/0 >> '{tmp_path}/stdin'")
+    git.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{git.parent}:{os.environ['PATH']}")
+    check = "import os, ipykernel\nabout = ipykernel.get_connection_info(unpack=True)\n"
+    check += "assert about['transport'] == 'ipc' and not os.stat(os.path.dirname(about['ip'])).st_mode & 0o077"
+    notebook(tmp_path / "toy.ipynb", "", check)
+    done = wordplus("run", write("toy.yaml", "- toy"), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert set((tmp_path / "stdin").read_text().split()) == {"/dev/null"}
+
+
 def test_dask_gives_the_local_results_although_a_worker_dies(plan, finished, tmp_path):
     def start(*arguments):
         process = stack.enter_context(subprocess.Popen(arguments, cwd=tmp_path, stderr=subprocess.DEVNULL))
@@ -189,14 +231,17 @@ def test_dask_gives_the_local_results_although_a_worker_dies(plan, finished, tmp
         return process
 
     dask, where = Path(sys.executable).with_name("dask"), tmp_path / "scheduler.json"
-    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    manual = paths.bundled("docs", "batch.md").read_text("utf-8")
+    for_scheduler, for_worker = (line.split() for line in re.findall(r"dask (?:scheduler|worker \S+) (.*) &", manual))
     (tmp_path / "hold").touch()
     with ExitStack() as stack:
-        start(dask, "scheduler", *loopback, "--port", "0", "--scheduler-file", where)
+        scheduler = start(dask, "scheduler", *for_scheduler, "--port", "0", "--scheduler-file", where)
         address = json.loads(wait_for(lambda: where.exists() and where.read_text()))["address"]
-        workers = [start(dask, "worker", address, *loopback, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+        workers = [start(dask, "worker", address, *for_worker) for _ in range(2)]
         run = start(*WORDPLUS, "run", plan, "--scheduler", address)
         wait_for(lambda: len(kernels(tmp_path)) == 2)
+        for pid in [scheduler.pid, *(worker.pid for worker in workers)]:
+            assert {address.ip for address in listening(pid)} == {"127.0.0.1"}
         (orphan,) = set(kernels(tmp_path)) & {child.pid for child in psutil.Process(workers[0].pid).children(True)}
         workers[0].kill()
         wait_for(lambda: is_gone(orphan))
@@ -206,8 +251,6 @@ def test_dask_gives_the_local_results_although_a_worker_dies(plan, finished, tmp
 
 
 def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
-    from wordplus.storage import paths
-
     russian = paths.gensim_data("crime-and-punishment.txt").read_text(encoding="utf-8")
     corpus = write("мой текст.txt", (russian * 20).encode("cp1251", "ignore"))
     pairs = write("pairs.csv", "он;она;8,5\nи;в;2\nне;что;1\nон;его;7\nбыл;было;9\nкошка;мышь;5\n")
@@ -227,10 +270,11 @@ def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
         tables.read_csv(tmp_path / "out/tables/scores.csv"),
         (tmp_path / "out/report.html").read_text("utf-8"),
     )
-    assert set(scores["benchmark"]) == {"pairs.csv", "stability"} and scores["view"].nunique() == 11
-    assert scores.query("benchmark == 'pairs.csv'")["n"].between(3, 5).all()
-    assert "the sum helps" not in report and "too uncertain to say. On pairs.csv" in report
-    assert (tmp_path / "out" / re.search(r'href="([^"]*)">weighted-concat.vec', report)[1]).is_file()
+    assert set(scores["benchmark"]) == {"pairs.csv"} and scores["view"].nunique() == 4
+    assert scores["n"].between(3, 6).all()
+    assert "too uncertain to say. On pairs.csv" in report and "We cannot say which is best" in report
+    (linked,) = re.findall(r'href="([^"]*)">weighted-concat.vec</a>: the study, and not this run', report)
+    assert (tmp_path / "out" / linked).is_file() and "under all 2 seeds" in report
     assert "Methods. We trained" in report and "Not in the vocabulary: king" in report and "At full scale" not in report
     (exported,) = tmp_path.glob("out/jobs/*/exports/sum.vec")
     assert "\nон " in exported.read_text("utf-8")

@@ -8,7 +8,6 @@ import wordplus as wp
 from wordplus.scoring import benchmarks
 from wordplus.scoring.metrics import METRICS
 from wordplus.scoring.scoreboard import Scoreboard
-from wordplus.scoring.stability import stability
 from wordplus.storage import paths
 
 
@@ -129,22 +128,3 @@ def test_a_scoreboard_uses_shared_items_and_skips_what_is_missing(mini, capsys):
     everything, few = board.scores().to_dict("records")
     assert everything["score"] == few["score"] and everything["n"] == few["own_n"] < everything["own_n"]
     assert "Not run: sat" in capsys.readouterr().out
-
-
-def test_stability_ignores_rotation_and_notices_noise():
-    random, words = np.random.default_rng(0), list(map(str, range(300)))
-    vectors, rotation = random.normal(size=(300, 10)), np.linalg.qr(random.normal(size=(10, 10))).Q
-    assert stability(wp.Space(words, vectors), wp.Space(words, vectors @ rotation)).score > 0.99
-    assert stability(wp.Space(words, vectors), wp.Space(words, vectors[::-1])).score == pytest.approx(
-        10 / 299, abs=0.015
-    )
-
-
-def test_stability_matches_words_and_not_rows():
-    words, vectors = list(map(str, range(300))), np.random.default_rng(0).normal(size=(300, 10))
-    space = wp.Space(words, vectors)
-    assert stability(space, space.subset(words[::-1]), among=100).score == 1
-    overlapping = stability(space.subset(words[:200]), space.subset(words[:99:-1]))
-    assert overlapping.score == 1 and overlapping.items["a"].tolist() == words[100:200]
-    with pytest.raises(wp.InputError, match="These share 0"):
-        stability(space.subset(words[:9]), space.subset(words[9:]))

@@ -9,7 +9,6 @@ import pytest
 from gensim.models import FastText, KeyedVectors, Word2Vec, fasttext
 
 import wordplus as wp
-from wordplus.scoring.evaluation import embed_sentences
 from wordplus.storage import files, paths
 
 AWKWARD = ["null", "nan", "<script>", "=1+1", "čaša", "😀", "1.5", '"', "#"]
@@ -75,7 +74,7 @@ def test_a_lone_string_is_one_word_and_never_its_letters(write):
     subwords = wp.Model(words, vectors, vectors, ngrams=[[7, 8]]).view("target")
     for space in (wp.Space(words, vectors), subwords):
         assert space.lookup("cat").tolist() == space.subset("cat").vectors.tolist() == [[4, 5]]
-        assert embed_sentences(space, "a cat")[0].tolist() == [[6, 5]]
+        assert space.embed("a cat").tolist() == [[6, 5]]
         assert wp.evaluate(space, f"similarity:{write('a.csv', 'c,a,1')}", vocabulary="cat").n == 0
     assert subwords.lookup("act").tolist() == [[7, 8]]
     assert wp.Space("cat", [[4, 5]]).words == ["cat"]

@@ -61,10 +61,22 @@ def pip(*arguments, hidden=False):
     return subprocess.call([sys.executable, "-m", "pip", "install", *arguments], stdout=output, stderr=output) == 0
 
 
-def installed_torch():
+def installed(name):
     from importlib import metadata
 
-    return next((found.version for found in metadata.distributions(name="torch")), "")
+    return next(iter(metadata.distributions(name=name)), None)
+
+
+def installed_torch():
+    return installed("torch").version if installed("torch") else ""
+
+
+def replace_condas_numpy():
+    """On a Mac, conda's numpy and pip's torch each load an OpenMP runtime, which aborts. pip's numpy loads none."""
+    numpy = installed("numpy")
+    if numpy and "conda" in (numpy.read_text("INSTALLER") or ""):
+        return pip("--force-reinstall", "--no-deps", f"numpy=={numpy.version}")
+    return True
 
 
 def install_torch(version, build, system):
@@ -74,7 +86,9 @@ def install_torch(version, build, system):
     if build == "pypi" or (build in ("", "cpu") and system != "Linux"):  # there, the ordinary build is for the CPU
         return pip("--no-deps", f"torch==={version}")
     build = build or "cpu"
-    wanted = ("--no-deps", f"torch=={version}+{build}")
+    wanted = [f"torch=={version}+{build}"]
+    if build == "cpu":  # a build for a GPU needs packages that only PyTorch's index has
+        wanted.insert(0, "--no-deps")
     # A file that pip's find-links offers comes first: a machine that has one may not reach PyTorch's index.
     return pip(*wanted, "--no-index", hidden=True) or pip(*wanted, "--index-url", TORCH_INDEX + build, "--retries", "1")
 
@@ -96,7 +110,10 @@ def install(extras, build, versions):
             f"Could not install torch's {build or 'cpu'} build from {TORCH_INDEX}. With TORCH=pypi, make takes "
             "the build on pip's own index, which on Linux brings several GB of CUDA packages."
         )
-    pins = [f"{name}=={bound}" for name, bound in lowest.items()] or [f"torch=={version}"]
+    if platform.system() == "Darwin" and not replace_condas_numpy():
+        sys.exit("pip could not replace conda's numpy. Its reason is above.")
+    # With its build in the pin, pip fails rather than put another build in its place.
+    pins = [f"{name}=={bound}" for name, bound in lowest.items() if name != "torch"] + [f"torch==={installed_torch()}"]
     # The other environments serve one test each, which imports little of what they hold.
     options = ["--constraint", str(ROOT / "requirements.lock")] if versions == "locked" else ["--no-compile"]
     if not pip("--editable", f"{ROOT}[{extras}]" if extras else str(ROOT), *pins, *options):

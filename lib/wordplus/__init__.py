@@ -30,6 +30,8 @@ _MODULE_OF = {
     "evaluate": "scoring.evaluation",
     "Result": "scoring.results",
     "compare": "scoring.results",
+    "compare_views": "experiments.views",
+    "stability": "scoring.stability",
     "read_pairs": "contextual.pairs",
     "write_submission": "contextual.pairs",
     "Transformer": "contextual.transformer",

@@ -1,7 +1,9 @@
 """The two errors that a user is expected to meet."""
 
 import difflib
+import pkgutil
 from collections.abc import Iterable
+from typing import Any
 
 
 class InputError(ValueError):
@@ -23,3 +25,11 @@ def require_choice(what: str, name: object, choices: Iterable[str]) -> None:
     if name not in known:
         hint = suggestion(str(name), known)
         raise InputError(f"Unknown {what} {name!r}.{hint} The choices are: {', '.join(known)}.")
+
+
+def imported(what: str, name: str) -> Any:
+    """The function that "module:function" names."""
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"Cannot import the {what} {name!r} ({error}).") from None

@@ -1,4 +1,4 @@
-# wordplus run own-corpus -p corpus=PATH [-p benchmarks=similarity:FILE,analogy:FILE]
+# wordplus run own-corpus -p corpus=PATH [-p words=WORD,WORD] [-p benchmarks=similarity:FILE,analogy:FILE]
 - notebook: 10_your_own_corpus
   name: own-corpus
   required: [corpus]

@@ -3,9 +3,12 @@
 transformers is only ever shown a folder, so every request is made here.
 """
 
+import glob
 import logging
+import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import NoReturn
@@ -30,7 +33,7 @@ PINNED = {
 # so that an interrupted download leaves no vocabulary that would load without them.
 _SETTINGS = ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"]
 _VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
-_SHARDS = {"model.safetensors": "model-*-of-*.safetensors", "pytorch_model.bin": "pytorch_model-*-of-*.bin"}
+_PAUSES = (2, 10, 60, 240)  # seconds; the hub counts requests over five minutes
 
 
 def refuse(name: str, reason: str) -> NoReturn:
@@ -42,19 +45,35 @@ def _is_local(name: str) -> bool:
 
 
 def _download(name: str, revision: str, patterns: list[str]) -> None:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+    """File by file, since `snapshot_download` hides a failure once it has part of a model."""
+    from huggingface_hub import HfApi, hf_hub_download
+    from huggingface_hub.utils import GatedRepoError, disable_progress_bars
 
     if not downloads.downloads_allowed():
         refuse(name, "it is not fully downloaded, and WORDPLUS_OFFLINE is set. Unset that, or pass the model's folder.")
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()  # they are widgets, which a saved notebook cannot show
-    try:
-        with progress.bar(f"Downloading {name}"):
-            snapshot_download(name.partition("@")[0], revision=revision, allow_patterns=patterns, ignore_patterns="*/*")
-    except Exception as error:  # the HTTP library, and with it the errors' base class, varies with the hub's version
-        said = str(error.__cause__ or error).partition("\n")[0]
-        refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
+    repository = name.partition("@")[0]
+    for pause in (*_PAUSES, None):
+        try:
+            with progress.bar(f"Downloading {name}"):
+                for file in HfApi().list_repo_files(repository, revision=revision):
+                    if "/" not in file and any(fnmatchcase(file, pattern) for pattern in patterns):
+                        hf_hub_download(repository, file, revision=revision)
+            return
+        except GatedRepoError:
+            refuse(name, "it is gated. Accept its terms on its page at Hugging Face, and log in: hf auth login")
+        except Exception as error:  # the HTTP library, and with it the errors' base class, varies with the version
+            cause = error.__cause__ or error
+            status = getattr(getattr(cause, "response", None), "status_code", None)
+            if status in (401, 404):
+                refuse(
+                    name, "there is no such folder, and no such model at Hugging Face. For a private one: hf auth login"
+                )
+            if status != 429 or pause is None:
+                said = str(cause).partition("\n")[0]
+                refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
+            time.sleep(pause)
 
 
 def _cached(name: str, revision: str) -> Path | None:
@@ -89,7 +108,7 @@ def with_config(name: str) -> Path:
     return Path(name).expanduser().absolute() if _is_local(name) else _snapshot(name)
 
 
-def _completed(name: str, steps: list[list[str]], is_enough: Callable[[Path], bool], lack: str) -> Path:
+def _completed(name: str, steps: Iterable[list[str]], is_enough: Callable[[Path], bool], lack: str) -> Path:
     folder = with_config(name)
     for patterns in steps:
         if not is_enough(folder) and not _is_local(name):
@@ -105,23 +124,30 @@ def with_tokenizer(name: str) -> Path:
     return _completed(name, steps, has_vocabulary, "it has no tokeniser. tokenizer.save_pretrained writes one.")
 
 
-def _has_weights(folder: Path, kind: str) -> bool:
-    """Whether the folder has the one file, or an index and all its shards."""
+def _weight_files(folder: Path, kind: str) -> list[str]:
+    """The one file, or the shards that its index lists."""
     index = folder / f"{kind}.index.json"
-    if (folder / kind).is_file():
-        return True
-    return index.is_file() and all((folder / file).is_file() for file in files.read_json(index)["weight_map"].values())
+    if (folder / kind).is_file() or not index.is_file():
+        return [kind]
+    return sorted(set(files.read_json(index)["weight_map"].values()))
 
 
 def with_weights(name: str, allow_pickle: bool) -> Path:
-    kinds = list(_SHARDS) if allow_pickle else ["model.safetensors"]
+    kinds = ["model.safetensors", "pytorch_model.bin"] if allow_pickle else ["model.safetensors"]
     lack = f"it has no complete {' or '.join(kinds)}."
     if not allow_pickle:
         lack += " Weights that come only as pytorch_model.bin can run code, and need allow_pickle=True."
-    steps = []
-    for kind in kinds:
-        steps += [[kind], [f"{kind}.index.json", _SHARDS[kind]]]
-    return _completed(name, steps, lambda folder: any(_has_weights(folder, kind) for kind in kinds), lack)
+
+    def steps() -> Iterator[list[str]]:
+        for kind in kinds:
+            yield [kind]
+            yield [f"{kind}.index.json"]
+            yield list(map(glob.escape, _weight_files(with_config(name), kind)))
+
+    def has_weights(folder: Path) -> bool:
+        return any(all((folder / file).is_file() for file in _weight_files(folder, kind)) for kind in kinds)
+
+    return _completed(name, steps(), has_weights, lack)
 
 
 @cache

@@ -11,7 +11,7 @@ from wordplus.contextual import checkpoints, word_pieces
 from wordplus.contextual.contexts import Context, alone, as_contexts
 from wordplus.errors import InputError, require_choice
 from wordplus.static.space import Matrix, as_words
-from wordplus.storage import cache, progress, source_code
+from wordplus.storage import cache, progress, provenance, source_code
 from wordplus.text.tokens import Tokenizer
 
 POOLINGS = ("mean", "first")
@@ -52,6 +52,7 @@ class Transformer:
         self.name = Path(model).name
         self.device = checkpoints.resolve_device(device)
         self.precision = checkpoints.resolve_precision(precision, self.device)
+        provenance.note("precision", f"{self.model} in {self.precision}", self.device)
         self.depth: int = checkpoints.config(self.model).num_hidden_layers
         self._is_plain = checkpoints.config(self.model).model_type in _PLAIN_FAMILIES
         asked = list(layers) if isinstance(layers, Sequence | np.ndarray) else [layers]

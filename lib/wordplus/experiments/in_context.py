@@ -86,10 +86,12 @@ def gold_and_folds(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
         folds = usage_scores.folds(table)
     else:
         raise InputError("Choosing a layer needs right answers: the columns sim1 and sim2, or score, or label.")
+    if gold.nunique() < 2:
+        raise InputError("Choosing a layer needs right answers that differ, but these are all the same.")
     return pd.Series(gold.to_numpy(float)), pd.Series(folds)
 
 
-def _results(predictions: Predictions, table: pd.DataFrame) -> dict[str, Result]:
+def results_of(predictions: Predictions, table: pd.DataFrame) -> dict[str, Result]:
     """By subtask, or for usages by metric. What the ratings of pairs cannot score is left out."""
     if _holds_usages(table):
         result = usage_scores.score_usages(predictions, table)
@@ -104,7 +106,7 @@ def _results(predictions: Predictions, table: pd.DataFrame) -> dict[str, Result]
 
 def score_rows(predictions: Predictions, table: pd.DataFrame, **labels: object) -> Rows:
     """A row for each subtask, with the labels, the score and its interval."""
-    return [labels | {"subtask": name} | result.row() for name, result in _results(predictions, table).items()]
+    return [labels | {"subtask": name} | result.row() for name, result in results_of(predictions, table).items()]
 
 
 def contrast_rows(
@@ -117,8 +119,8 @@ def contrast_rows(
     """A row for each subtask, with the paired difference between two systems' scores. `names` are the systems'."""
     if names:
         labels |= sides(*names)
-    theirs = _results(other, table)
+    theirs = results_of(other, table)
     return [
         labels | {"subtask": name} | compare(result, theirs[name]).row()
-        for name, result in _results(predictions, table).items()
+        for name, result in results_of(predictions, table).items()
     ]

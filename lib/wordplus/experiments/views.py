@@ -1,13 +1,16 @@
 """A model's views side by side: their neighbours, and their scores over seeds."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
+from wordplus.errors import InputError
+from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.evaluation import shared_vocabulary
 from wordplus.scoring.scoreboard import Scoreboard
-from wordplus.static.model import Model
+from wordplus.static.model import VIEWS, Model, View
 from wordplus.static.space import as_words
 
 _CONTROLS = [
@@ -46,27 +49,41 @@ def neighbour_lists(model: Model, words: Iterable[str], views: Sequence[str], k:
 
 
 def compare_views(
-    models: Sequence[Model],
-    benchmarks: Iterable[str],
-    views: Sequence[str],
+    models: Model | Sequence[Model],
+    benchmarks: Iterable[str | Benchmark],
+    views: Iterable[View] | Mapping[str, View] = (),
+    *,
     alphas: Sequence[float] = (),
     others: Sequence[Model] = (),
 ) -> ViewTables:
-    """Each view and mix of `models`, one per seed, against their target vectors and against the `others`."""
-    views = as_words(views)
-    own_views = dict.fromkeys(["target", "sum", *views])
-    other_views = [view for view in ["target", "sum", "target-pc", "sum-pc"] if view in own_views]
-    mixes = {f"mix {alpha:g}": alpha for alpha in alphas}
+    """The scores of some views of `models`, one per seed, and their paired differences from the target vectors.
+
+    A view is whatever `Model.view` takes, and a mapping gives each a name. One of your own is also set against the
+    centred target vectors and the sum. `alphas` adds mixes, and `others` are rival models.
+    """
+    models = [models] if isinstance(models, Model) else models
+    if not isinstance(views, Mapping):
+        given = as_words(views)
+        views = {getattr(view, "__name__", str(view)): view for view in given}
+        if len(views) < len(set(given)):
+            raise InputError("Two of the functions have one name. Name the views, as in {'mine': function}.")
+    new = [name for name, view in views.items() if name not in VIEWS]
+    if any(name in VIEWS and name != view for name, view in views.items()):
+        raise InputError(f"A view of your own needs a name of its own. These are taken: {', '.join(VIEWS)}.")
+    own_views: dict[str, View] = {"target": "target", "sum": "sum", **views}
+    if new:
+        own_views["centred target"] = "centred target"
+    own_views |= {f"mix {alpha:g}": partial(Model.mix, alpha=alpha) for alpha in alphas}
     candidates = shared_vocabulary(models[0].words, [other.view("target") for other in others[:1]])
     board = Scoreboard(benchmarks, candidates, parts=True)
     for model in models:
-        for view in own_views:
-            board.add(view, model.view(view))
-        for name, alpha in mixes.items():
-            board.add(name, model.mix(alpha))
+        for name, view in own_views.items():
+            board.add(name, model.view(view))
     for other in others:
-        for view in other_views:
-            board.add(f"other {view}", other.view(view))
-    pairs = [(view, "target") for view in [*own_views, *mixes] if view != "target"] + _CONTROLS
-    pairs += [(view, "other target") for view in views] + [("sum-pc", "other sum-pc")]
+        for name in ["target", "sum", "target-pc", "sum-pc"]:
+            if name in own_views:
+                board.add(f"other {name}", other.view(name))
+    pairs = [(name, "target") for name in own_views if name != "target"] + _CONTROLS
+    pairs += [(name, control) for name in new for control in ("centred target", "sum")]
+    pairs += [(name, "other target") for name in views] + [("sum-pc", "other sum-pc")]
     return ViewTables(*board.tables(pairs), board)

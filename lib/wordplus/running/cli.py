@@ -1,5 +1,6 @@
 """The `wordplus` command."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -45,10 +46,10 @@ def run(
     jobs: Jobs = 1,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Skip the jobs that the last run finished.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs, and stop.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs and what they lack, and stop.")] = False,
 ) -> None:
     """Execute a plan's notebooks, and write tables, figures and a report."""
-    from wordplus.running import plans, runs
+    from wordplus.running import plans, preflight, runs
 
     overrides = {}
     for text in parameter or []:
@@ -60,8 +61,10 @@ def run(
     everything = plans.load(path, overrides)
     chosen = plans.select(everything, only)
     if dry_run:
+        os.environ["WORDPLUS_OFFLINE"] = "1"
         for job in chosen:
-            print(job.title)
+            missing = ", ".join(preflight.missing(job.values)) if job.is_lesson else ""
+            print(job.title + (missing and f" (lacks {missing})"))
         return
     suffix = f"-{files.digest(overrides)[:6]}" if overrides else ""
     out = out or Path("runs", path.stem + suffix)
@@ -91,6 +94,23 @@ def fetch(
         else:
             found = downloads.fetch(name, source)
             print(f"{name}: {len(found)} in place under {paths.raw()}")
+
+
+@app.command()
+def cache(
+    clear: Annotated[bool, typer.Option("--clear", help="Empty it, when no job is running. Downloads stay.")] = False,
+) -> None:
+    """Say what the cache holds, and how large it is."""
+    from wordplus.storage import cache
+
+    print(f"In {paths.home()}:")
+    for kind in cache.KINDS:
+        entries = cache.entries(kind)
+        print(f"{kind}: {len(entries):,} stored, {cache.megabytes(entries):,.0f} MB{', now cleared' if clear else ''}")
+        for entry in entries if clear else []:
+            with cache.locked(entry):
+                files.remove(entry)
+    print(f"downloads, which --clear keeps: {cache.megabytes([paths.raw()]):,.0f} MB")
 
 
 @app.command()

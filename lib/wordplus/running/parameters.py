@@ -33,8 +33,7 @@ def has_tag(cell: Any, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
-def declared(notebook: Any) -> dict[str, Parameter]:
-    source = "\n".join(cell.source for cell in notebook.cells if has_tag(cell, "parameters"))
+def declared(source: str) -> dict[str, Parameter]:
     found = {}
     for statement in ast.parse(source).body:
         match statement:

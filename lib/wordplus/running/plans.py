@@ -34,6 +34,10 @@ class Job:
     def title(self) -> str:
         return " ".join([self.stage, *(f"{name}={value}" for name, value in self.labels.items())])
 
+    @property
+    def is_lesson(self) -> bool:
+        return any(parameters.has_tag(cell, preflight.TAG) for cell in self.notebook.cells)
+
     @cached_property
     def name(self) -> str:
         """Other code or other parameters give another name."""
@@ -67,18 +71,24 @@ def _find_notebook(name: str, plan: Path) -> Path:
     raise InputError(f"no notebook {name!r}.{suggestion(name, known)}")
 
 
-def _points(grid: Any, overridden: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _points(grid: Any) -> Iterator[dict[str, Any]]:
     """A grid is a mapping from names to lists, whose product is taken; or a list of those, one after another."""
     size = 0
     for one in grid if isinstance(grid, list) else [grid]:
         if not (isinstance(one, dict) and all(isinstance(values, list) and values for values in one.values())):
             raise InputError("a grid gives each parameter a list of values, as in `window: [2, 5]`.")
-        varied = {name: values for name, values in one.items() if name not in overridden}
-        size += math.prod(map(len, varied.values()))
+        size += math.prod(map(len, one.values()))
         if size > MAX_JOBS:
             raise InputError(f"the grid is over the limit of {MAX_JOBS:,} jobs.")
-        for values in itertools.product(*varied.values()):
-            yield dict(zip(varied, values, strict=True))
+        for values in itertools.product(*one.values()):
+            yield dict(zip(one, values, strict=True))
+
+
+def _with_value(points: list[dict[str, Any]], name: str, value: Any) -> list[dict[str, Any]]:
+    """A value that the grid has selects its points, with whatever goes with it. Any other replaces the grid's."""
+    if any(name in point and point[name] == value for point in points):
+        points = [point for point in points if point.get(name, value) == value]
+    return [{other: point[other] for other in point if other != name} for point in points]
 
 
 def _label(value: Any) -> Any:
@@ -102,7 +112,8 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
     path = _find_notebook(str(entry.get("notebook")), plan)
     try:
         notebook = nbformat.read(path, as_version=4)
-        known = parameters.declared(notebook)
+        cells = [cell.source for cell in notebook.cells if parameters.has_tag(cell, "parameters")]
+        known = parameters.declared("\n".join(cells))
     except (ValueError, SyntaxError, nbformat.ValidationError) as error:
         raise InputError(f"{path}: not a notebook with only literals in its parameters cell ({error}).") from None
     stage = str(entry.get("name") or re.sub(r"[^\w-]", "_", path.stem)[:80])
@@ -113,7 +124,9 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
         name: parameters.from_command_line(name, text, known[name]) for name, text in overrides.items() if name in known
     }
     fixed = parameters.from_plan(entry.get("parameters") or {}, known)
-    points = [parameters.from_plan(point, known) for point in _points(entry.get("grid") or {}, forced)]
+    points = [parameters.from_plan(point, known) for point in _points(entry.get("grid") or {})]
+    for name, value in forced.items():
+        points = _with_value(points, name, value)
     given = {*forced, *fixed}.union(*points)
     required = entry.get("required") or []
     for name in required if isinstance(required, list) else [required]:
@@ -131,7 +144,7 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
     for point in points:
         chosen = fixed | point | forced
         job = Job(stage, path, notebook, chosen, defaults | chosen, {name: _label(point[name]) for name in point})
-        if any(parameters.has_tag(cell, preflight.TAG) for cell in notebook.cells):
+        if job.is_lesson:
             preflight.check(job.values)
         yield job
 

@@ -1,12 +1,13 @@
 """Quick checks of a lesson's parameters, which refuse before a run what would fail in the middle of it."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from typing import Any
 
-from wordplus.contextual import named_usages
+from wordplus.contextual import hub, named_usages
 from wordplus.contextual.pairs import read_pairs
 from wordplus.contextual.usages import read_usages
-from wordplus.errors import InputError, require_choice
+from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.scoring import benchmarks
 from wordplus.static.model import BUNDLED, BUNDLED_MODELS, VIEWS
 from wordplus.static.opening import READING
@@ -14,6 +15,7 @@ from wordplus.static.settings import DEFAULT_PRESET, TRAINERS, Settings
 from wordplus.storage import files
 from wordplus.text.corpus import NAMES, Corpus
 from wordplus.text.corpus_files import Search
+from wordplus.text.named_corpora import paths_of
 
 TAG = "wordplus-parameters"  # on a parameters cell whose names mean what they do in the lessons
 
@@ -62,10 +64,11 @@ def check(values: dict[str, Any]) -> None:
         _check_training(against)
 
     for name in _named(values, "benchmarks", "benchmark", "dial_benchmarks"):
-        if name not in benchmarks.NAMES:  # those might start a download
+        if name.partition(" ")[0] not in benchmarks.NAMES:  # those might start a download
             benchmarks.load(name)
     for name in _named(values, "views", "view"):
-        require_choice("view", name, VIEWS)
+        if ":" not in name:  # a function is left to the kernel too
+            require_choice("view", name, VIEWS)
     encoding = values.get("encoding", "utf-8")
     for name in _named(values, "pairs"):
         if name not in ("examples", "cosimlex") and not name.startswith("cosimlex-"):
@@ -73,3 +76,19 @@ def check(values: dict[str, Any]) -> None:
     for name in _named(values, "usages"):
         if name not in named_usages.NAMES:
             read_usages(name, encoding=encoding)
+
+
+def missing(values: dict[str, Any]) -> Iterator[str]:
+    """With downloads turned off, the corpora, benchmarks and encoders among the parameters that are not here."""
+    openers: dict[str, Callable[[str], object]] = {
+        "corpus": lambda name: name in NAMES and paths_of(name),
+        "benchmarks": benchmarks.load,
+        "usages": read_usages,
+        "encoders": lambda name: hub.with_weights(name, allow_pickle=True),
+    }
+    for parameter, opener in openers.items():
+        for name in _named(values, parameter):
+            try:
+                opener(name)
+            except UnavailableError:
+                yield name

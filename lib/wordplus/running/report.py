@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from nbconvert import HTMLExporter
 from pygments.formatters import HtmlFormatter
 
 from wordplus.running import manifests, report_grids, report_notebooks
@@ -107,20 +106,17 @@ def _answer(out: Path, done: list[_Job]) -> str:
     for job in done:
         if stored := job.conclusions(published=True):
             html += _as_published(stored + "".join(job.figures(published=True)[:1]))
-    grids = ""
     for stage, entries in manifests.by_stage([job.entry for job in done]).items():
         if grid := report_grids.compare(out, entries):
-            title = f"Scores across the {len(entries):,} settings of {stage}, with 95% intervals"
-            grids += f"<h3>{escape(title)}</h3>{grid.html}{_image(grid.figure, title)}"
-    if grids:
-        return html + grids
+            title = f"The {len(entries):,} settings of {stage}, with 95% intervals"
+            html += f"<h3>{escape(title)}</h3>{grid.html}{_image(grid.figure, title)}"
     for job in done:
         if found := job.conclusions(published=False):
             html += f"<h3>{job.heading}</h3>{found}"
             exports = f"jobs/{job.folder.name}/exports/"
             if uses := job.notes("files"):
-                html += "<p>The files to use:</p>"
-                html += _list(f"{_link(exports + name, name)}, for {escape(use)}" for name, use in uses.items())
+                html += "<p>The files to use, if you have the run's folder:</p>"
+                html += _list(f"{_link(exports + name, name)}: {escape(use)}" for name, use in uses.items())
     return html
 
 
@@ -142,21 +138,22 @@ def _files(out: Path, manifest: dict[str, Any], gathered: list[str]) -> str:
         # The pattern takes in the job's earlier folders, where the user's own work stays.
         exports = sorted(out.glob(f"jobs/{job['name']}*/exports/**/*"))
         names += [path.relative_to(out).as_posix() for path in exports if path.is_file()]
-    return _list(map(_link, [*names, "manifest.json"]))
+    note = "<p>These files lie in the run's folder. If this report was sent without it, the links do not work.</p>"
+    return note + _list(map(_link, [*names, "manifest.json"]))
 
 
-def _notebooks(jobs: list[_Job]) -> str:
-    exporter = HTMLExporter(template_name="basic", exclude_anchor_links=True)
-    anchors = {job.entry["notebook"]: job.anchor for job in reversed(jobs)}
+def _notebooks(jobs: list[_Job], sources: dict[str, Path]) -> str:
+    exporter = report_notebooks.Exporter({job.entry["notebook"]: job.anchor for job in reversed(jobs)})
     html = _list(f'<a href="#{job.anchor}">{job.heading}</a>' for job in jobs)
     for job in jobs:
-        body = report_notebooks.as_html(job.notebook, exporter, anchors, job.notes("figures").values())
+        body = exporter.html(job.notebook, sources[job.entry["name"]].parent, job.notes("figures").values())
+        body = body.replace('papermill-error-cell"', f'{job.anchor}-error"')
         html += f'<article id="{job.anchor}"><h3>{escape(job.entry["title"])}</h3>{body}</article>'
     return html
 
 
-def render(out: Path, manifest: dict[str, Any], gathered: list[str]) -> str:
-    """`gathered` names the files that are written beside the report."""
+def render(out: Path, manifest: dict[str, Any], gathered: list[str], sources: dict[str, Path]) -> str:
+    """`gathered` names the files that are written beside the report, and `sources` gives each job's notebook."""
     entries = manifest["jobs"]
     jobs = [_Job(out, entry) for entry in entries if "folder" in entry]
     jobs.sort(key=lambda job: job.entry["notebook"])
@@ -174,7 +171,7 @@ def render(out: Path, manifest: dict[str, Any], gathered: list[str]) -> str:
         "The published study": _as_published(published),
         "Not run": _list(left_out) or "<p>Nothing was left out.</p>",
         "Files": _files(out, manifest, gathered),
-        "Notebooks": _notebooks(jobs),
+        "Notebooks": _notebooks(jobs, sources),
     }
     anchors = {name: name.lower().replace(" ", "-") for name, html in sections.items() if html}
     title = escape(f"wordplus: {manifest['plan']}")

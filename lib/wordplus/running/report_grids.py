@@ -1,24 +1,28 @@
-"""The scores of a stage's jobs side by side, as one table and one figure."""
+"""The answers of a stage's jobs side by side: a verdict for each test, one figure and one table."""
 
 import io
 import textwrap
+from collections import defaultdict
+from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
 from wordplus.running import manifests
-from wordplus.scoring.scoreboard import is_part
-from wordplus.storage import tables
+from wordplus.scoring.answers import read_answers, standings
+from wordplus.scoring.results import Result
+from wordplus.showing import outputs, plots
 
-_MOST_SERIES = 3
-_MOST_SETTINGS = 20
+_MOST_ROWS = 20
 _LABEL_WIDTH = 28  # letters; a setting such as a corpus's path would otherwise leave no room for the panels
-_OWN_ITEMS = ("language", "pairs", "usages")  # settings that change what is scored, and so have no best
 _WARNING = (
-    "A star marks the highest score in its column, for that test. It was picked on the same items that score it, so it "
-    "flatters itself: confirm a choice on other items before you report it. Where n differs, so do the items."
+    f"<p>Each test shows up to {_MOST_ROWS} rows, on the items that all could score. The best was picked on the same "
+    "items that score it, so it flatters itself: confirm a choice on other items before you report it. For trained "
+    "vectors, an interval allows for the luck of training only if each setting has several seeds.</p>"
 )
+
+Contenders = dict[tuple[str, str], list[Result]]  # by setting and answer
 
 
 class Grid(NamedTuple):
@@ -26,49 +30,45 @@ class Grid(NamedTuple):
     figure: bytes  # PNG
 
 
-def _scores(out: Path, jobs: list[manifests.Entry]) -> pd.DataFrame:
-    """Columns `setting`, `test` and `series`, beside each score and its interval."""
-    rows = []
+def _tests(out: Path, jobs: list[manifests.Entry]) -> list[Contenders]:
+    """Answers meet only if their items are the same, whatever their benchmarks are called."""
+    tests: dict[tuple[str, str, bytes], Contenders] = defaultdict(dict)
     for job in jobs:
-        setting = job["title"].removeprefix(f"{job['stage']} ")
-        own_items = "".join(f", {value}" for name, value in job["labels"].items() if name in _OWN_ITEMS)
-        for name in ("tables/scores.csv", "tables/systems.csv"):
-            if name in job["files"]:
-                for row in tables.read_csv(manifests.folder_of(out, job) / name).to_dict("records"):
-                    test = row.get("benchmark", row.get("subtask", "score"))
-                    series = row.get("view", row.get("system", "score"))
-                    rows.append(row | {"setting": setting, "test": f"{test}{own_items}", "series": str(series)})
-    scores = pd.DataFrame(rows, columns=["setting", "test", "series", "score", "low", "high", "n"])
-    for column in ("score", "low", "high", "n"):
-        scores[column] = pd.to_numeric(scores[column], errors="coerce")
-    return scores.dropna(subset="score").drop_duplicates(["setting", "test", "series"])
+        for name, runs in read_answers(manifests.folder_of(out, job)):
+            if runs[0].n:
+                test = (runs[0].benchmark, runs[0].metric, runs[0].items["contexts"].to_numpy().tobytes())
+                tests[test][job["title"].removeprefix(f"{job['stage']} "), name] = runs
+    return list(tests.values())
 
 
-def _cell(row: pd.Series) -> str:
-    text = f"{row['score']:.3f}"
-    if row["is best"]:
-        text += " ★"
-    if pd.notna(row["low"]):
-        text += f" [{row['low']:.3f}, {row['high']:.3f}]"
-    if pd.notna(row["n"]):
-        text += f" n={row['n']:,.0f}"
-    return text
+def _judged(contenders: Contenders) -> tuple[str, pd.DataFrame]:
+    table = standings(contenders)  # type: ignore[arg-type]
+    best = contenders[table["name"][0]][0]
+    table["choices"] = [contenders[name][0].items.get("among", [0])[0] for name in table["name"]]
+    table[["setting", "answer"]] = table["name"].tolist()
+    table = table.assign(test=best.benchmark, name=table["setting"] + " (" + table["answer"] + ")")
+    is_rival = table["setting"] != table["setting"][0]
+    if not is_rival.any():
+        verdict = f"Only {table['setting'][0]} was scored on these items, so there is no winner."
+    elif table["choices"][0] < table["choices"].max():
+        verdict = f"There is no winner: {table['name'][0]} scored highest, but chose its answers among fewer words."
+    else:
+        verdict = outputs.who_leads(table[is_rival | (table.index == 0)])
+    return f"{best.benchmark}: {verdict}", table
 
 
 def _table(scores: pd.DataFrame) -> str:
-    by_column = scores.groupby(["test", "series"])["score"]
-    scores["is best"] = (scores["score"] == by_column.transform("max")) & (by_column.transform("size") > 1)
-    cells = scores.assign(cell=scores.apply(_cell, axis=1))
-    wide = cells.pivot_table("cell", ["test", "setting"], "series", "first", sort=False).rename_axis(columns=None)
-    in_order = wide.reset_index().sort_values("test", kind="stable")
-    return in_order.to_html(index=False, na_rep="", border=0, justify="left")
+    leads = scores[["lead", "lead_low", "lead_high"]].set_axis(["difference", "low", "high"], axis=1)
+    shown = scores[["test", "setting", "answer"]].copy()
+    shown["score"] = [outputs.effect(row) for row in scores.to_dict("records")]
+    shown["behind the best by"] = [outputs.worded(row) if row["difference"] else "" for row in leads.to_dict("records")]
+    shown["items that it can score alone"] = scores["own_n"]
+    return f'<div class="table">{shown.to_html(index=False, border=0, justify="left")}</div>'
 
 
 def _figure(scores: pd.DataFrame) -> bytes:
-    from wordplus.showing import plots
-
     wrapped = scores.assign(setting=[textwrap.fill(setting, _LABEL_WIDTH) for setting in scores["setting"]])
-    figure = plots.dots(wrapped, "setting", "score", "series", "test")[0].figure
+    figure = plots.dots(wrapped, "setting", "score of each setting's best answer", "answer", "test")[0].figure
     drawn = io.BytesIO()
     figure.savefig(drawn, format="png", dpi=plots.DPI)
     plots.plt.close(figure)
@@ -76,16 +76,10 @@ def _figure(scores: pd.DataFrame) -> bytes:
 
 
 def compare(out: Path, jobs: list[manifests.Entry]) -> Grid | None:
-    """None unless several jobs recorded scores. A large grid shows each test's highest."""
-    scores = _scores(out, jobs)
-    if scores["setting"].nunique() < 2:
+    """None unless the stage has several jobs, and they name answers."""
+    if len(jobs) < 2 or not (tests := _tests(out, jobs)):
         return None
-    names = list(scores["series"].unique())
-    series = ["target", "sum"] if "target" in names and "sum" in names else names[:_MOST_SERIES]
-    scores = scores[scores["series"].isin(series) & ~is_part(scores["test"])]
-    ranks = scores.groupby(["test", "series"])["score"].rank("first", ascending=False)
-    shown = scores[ranks <= _MOST_SETTINGS].copy()
-    html = f'<div class="table">{_table(shown)}</div><p>{_WARNING}</p>'
-    if len(shown) < len(scores):
-        html += f"<p>Only the {_MOST_SETTINGS} highest scores of each column and test are shown.</p>"
-    return Grid(html, _figure(shown))
+    verdicts, tables = zip(*map(_judged, tests), strict=True)
+    html = "".join(f"<p>{escape(verdict)}</p>" for verdict in verdicts)
+    html += _table(pd.concat(table.head(_MOST_ROWS) for table in tables)) + _WARNING
+    return Grid(html, _figure(pd.concat(table.drop_duplicates("setting").head(_MOST_ROWS) for table in tables)))

@@ -87,6 +87,8 @@ def run(
                 files.write_json(out / "manifest.json", manifest)  # for --resume, even after a kill
                 _announce(entry, f"{count}/{len(waiting)}")
         contents = _contents(out, described)
-        contents["report.html"] = report.render(out, manifest, list(contents)).encode()
+        contents["report.html"] = report.render(
+            out, manifest, list(contents), {job.name: job.path for job in jobs}
+        ).encode()
         ownership.replace(out, contents, before["files"], manifest)
     return described

@@ -8,6 +8,7 @@ import platform
 import re
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -23,7 +24,8 @@ from jupyter_client.manager import AsyncKernelManager
 
 from wordplus.storage import files, paths, source_code
 
-_STARTS = 3  # kernels that start together can collide on a port
+_STARTS = 3  # over TCP, kernels that start together can collide on a port
+_LONGEST_SOCKET = 100  # bytes of its path
 _PACKAGES = "wordplus gensim numba numpy pandas papermill scikit-learn scipy spacy torch transformers"
 
 
@@ -32,6 +34,11 @@ class OwnPython(AsyncKernelManager):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+        # Other users of the machine can reach a TCP port, but no socket in a private folder.
+        self._private = tempfile.TemporaryDirectory()
+        sockets = str(Path(self._private.name, "kernel"))
+        if sys.platform != "win32" and len(os.fsencode(sockets)) < _LONGEST_SOCKET:
+            self.transport, self.ip = "ipc", sockets
 
 
 def _end_with_parent() -> None:

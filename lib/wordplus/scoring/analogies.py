@@ -53,4 +53,4 @@ def answer(space: Space, items: pd.DataFrame, normalise: bool) -> pd.DataFrame:
     answers = np.full(len(items), "", object)
     answers[scored] = [space.words[row] if row >= 0 else "" for row in best_rows.tolist()]
     correct = [bool(word) and fold(word) in words for word, words in zip(answers, accepted, strict=True)]
-    return items.assign(answer=answers, correct=correct, scored=scored)
+    return items.assign(answer=answers, correct=correct, scored=scored, among=len(space))

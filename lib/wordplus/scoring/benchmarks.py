@@ -196,7 +196,7 @@ def _load_named(name: str, home: Path) -> Benchmark:
 
 
 def load(benchmark: str | Benchmark) -> Benchmark:
-    """A benchmark by its name, or a user's file written as `kind:path` or `kind:path?columns=0+1+3`."""
+    """A benchmark or its half by name, such as "google semantic"; or a user's file written as `kind:path`."""
     if isinstance(benchmark, Benchmark):
         return benchmark
     if not isinstance(benchmark, str):
@@ -204,5 +204,12 @@ def load(benchmark: str | Benchmark) -> Benchmark:
     kind, _, path = benchmark.partition(":")
     if kind in KINDS and path:
         return benchmark_files.read_benchmark(path, kind)
-    require_choice("benchmark (write a file as similarity:PATH)", benchmark, NAMES)
-    return _load_named(benchmark, paths.home())
+    name, space, half = benchmark.partition(" ")
+    require_choice("benchmark (write a file as similarity:PATH)", name, NAMES)
+    whole = _load_named(name, paths.home())
+    if not space:
+        return whole
+    if "part" not in whole.items:
+        raise InputError(f"{name} has no halves, so there is no benchmark {benchmark!r}.")
+    require_choice(f"half of {name}", half, whole.items["part"].unique())
+    return replace(whole, name=benchmark, items=whole.items[whole.items["part"] == half].reset_index(drop=True))

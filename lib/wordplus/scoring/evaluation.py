@@ -11,7 +11,7 @@ from wordplus.scoring import benchmarks
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.results import Result
 from wordplus.static.pretrained import SubwordVectors
-from wordplus.static.space import Lookup, Matrix, Space, as_words, cosine, fold, unit
+from wordplus.static.space import Lookup, Matrix, Space, as_words, cosine, embed_sentences, fold, unit
 from wordplus.static.subword_space import SubwordSpace
 
 
@@ -100,18 +100,6 @@ def shared_vocabulary(words: Sequence[str], others: Iterable[Lookup], size: int 
     for other in others:
         shared = as_space(other, shared).words
     return shared
-
-
-def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, Matrix]:
-    """Each sentence's sum of known word vectors, and the share of its tokens that were known."""
-    from scipy.sparse import csr_array
-
-    tokenised = [space.tokenizer(sentence) for sentence in as_words(sentences)]
-    lengths = np.array([len(tokens) for tokens in tokenised])
-    columns, words = pd.factorize(np.array([token for tokens in tokenised for token in tokens], object))
-    counts = csr_array((np.ones(len(columns), np.float32), columns, [0, *lengths.cumsum()]), (len(lengths), len(words)))
-    vectors = space.lookup(list(words))
-    return counts @ np.nan_to_num(vectors), counts @ ~np.isnan(vectors[:, 0]) / lengths.clip(1)
 
 
 def _vectors(space: Lookup, words: Iterable[str]) -> Matrix:

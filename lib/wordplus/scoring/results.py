@@ -17,7 +17,7 @@ from wordplus.scoring import uncertainty
 from wordplus.scoring.metrics import METRICS, Floats
 
 _FROM_ZERO = ("accuracy", "AUC", "nDCG@10", "overlap")  # the other metrics are correlations, from −1
-_IDENTITY = ("a", "b", "c", "d", "choices", "contexts", "gold", "group", "group2")  # columns that say which item it is
+IDENTITY = ("a", "b", "c", "d", "choices", "contexts", "gold", "group", "group2")  # columns that say which item it is
 
 
 def _scores(metric: str, items: pd.DataFrame, weights: Floats) -> Floats:
@@ -199,7 +199,7 @@ def as_list(runs: Runs) -> list[Result]:
 
 
 def _are_the_same(items: pd.DataFrame, other: pd.DataFrame) -> bool:
-    return bool(items.filter(_IDENTITY).reset_index(drop=True).equals(other.filter(_IDENTITY).reset_index(drop=True)))
+    return bool(items.filter(IDENTITY).reset_index(drop=True).equals(other.filter(IDENTITY).reset_index(drop=True)))
 
 
 def _item_variance(sides: list[tuple[float, list[Result]]]) -> float:

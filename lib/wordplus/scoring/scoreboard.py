@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from wordplus.scoring import answers
 from wordplus.scoring import benchmarks as named
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.evaluation import as_space, evaluate
@@ -43,7 +44,9 @@ class Scoreboard:
     With `parts`, a benchmark that has parts also gets rows for each, such as "google semantic".
     """
 
-    def __init__(self, benchmarks: Iterable[str] = (), vocabulary: Sequence[str] = (), parts: bool = False) -> None:
+    def __init__(
+        self, benchmarks: Iterable[str | Benchmark] = (), vocabulary: Sequence[str] = (), parts: bool = False
+    ) -> None:
         self.vocabulary = vocabulary
         self.parts = parts
         self.whole_vocabulary: Sequence[str] = ()
@@ -74,23 +77,32 @@ class Scoreboard:
             else:
                 self.put(view, evaluate(vectors, benchmark))
 
-    def _parts_of(self, items: pd.DataFrame) -> list[str]:
-        names = items["part"].unique().tolist() if self.parts and "part" in items else []
-        return names if len(names) > 1 else []
+    def _parts_of(self, whole: str, items: pd.DataFrame) -> list[str]:
+        """A part that was also asked for by its own name is scored only once."""
+        parts = items["part"].unique().tolist() if self.parts and "part" in items else []
+        asked = [benchmark.name for benchmark in self.benchmarks]
+        return [part for part in parts if len(parts) > 1 and f"{whole} {part}" not in asked]
 
     def names(self, benchmark: Benchmark) -> list[str]:
         """The benchmark's name, and those of its parts."""
-        return [benchmark.name, *(f"{benchmark.name} {part}" for part in self._parts_of(benchmark.items))]
+        return [
+            benchmark.name,
+            *(f"{benchmark.name} {part}" for part in self._parts_of(benchmark.name, benchmark.items)),
+        ]
 
     def put(self, view: str, result: Result) -> None:
         """Add a result that was scored elsewhere."""
         self.results[result.benchmark][view].append(result)
-        for part in self._parts_of(result.items):
+        for part in self._parts_of(result.benchmark, result.items):
             self.results[f"{result.benchmark} {part}"][view].append(result.where(result.items["part"] == part))
 
     def shared(self, benchmark: str, view: str) -> list[Result]:
-        """A view's result for each seed, on the items that every view could score."""
-        everything = [result for runs in self.results[benchmark].values() for result in runs]
+        """A view's result for each seed, on the items that every view could score.
+
+        `context` takes no items from the others: in a subword model, it alone has no vectors for unseen words.
+        """
+        views = self.results[benchmark]
+        everything = [result for name in views if name != "context" or name == view for result in views[name]]
         key = (benchmark, view, len(everything))
         if key not in self._shared:  # a result that is kept also keeps its bootstrap
             scored = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
@@ -119,11 +131,11 @@ class Scoreboard:
         columns = ["benchmark", "contrast", "difference", "low", "high", "p", "n", "total", "seeds", "error", "df"]
         return pd.DataFrame(rows, columns=[*columns, "first", "second", "groups", "bound", "caveat", "unseen"])
 
+    def answer(self, views: Iterable[str]) -> None:
+        """Name those views' results as the notebook's answers."""
+        for benchmark in self.benchmarks:
+            for view in views:
+                answers.answer(view, self.results[benchmark.name][view])
+
     def tables(self, pairs: Iterable[tuple[str, str]]) -> Tables:
         return Tables(self.scores(), self.contrasts(pairs))
-
-
-def is_part(benchmarks: pd.Series) -> pd.Series:
-    """True for a name such as "google semantic", if its whole benchmark is there too."""
-    names = set(benchmarks)
-    return benchmarks.map(lambda name: name.rpartition(" ")[0] in names).astype(bool)

@@ -73,7 +73,7 @@ def published(name: str, *stages: str) -> pd.DataFrame:
     return table
 
 
-def _worded(row: dict[str, Any], digits: int) -> str:
+def worded(row: dict[str, Any], digits: int = 3) -> str:
     """A row's value, with its interval if it has one."""
     value, style = (row["difference"], f"+.{digits}f") if "difference" in row else (row["score"], f".{digits}f")
     if pd.isna(value):
@@ -85,7 +85,7 @@ def effect(row: dict[str, Any], digits: int = 3) -> str:
     """A row's value in words: with its interval or the reason why it has none, and its n."""
     caveat = f" ({row['caveat']})" if isinstance(row.get("caveat"), str) and row["caveat"] else ""
     return (
-        f"{_worded(row, digits)}{caveat}, n = {row['n']:,.0f} of {row['total']:,.0f}{unseen_note(row.get('unseen', 0))}"
+        f"{worded(row, digits)}{caveat}, n = {row['n']:,.0f} of {row['total']:,.0f}{unseen_note(row.get('unseen', 0))}"
     )
 
 
@@ -99,7 +99,7 @@ def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str],
     """Scores or differences side by side, each as "value [low, high] n=…", in the order of the rows."""
 
     def cell(row: dict[str, Any]) -> str:
-        if (text := _worded(row, digits)) == "not scored":
+        if (text := worded(row, digits)) == "not scored":
             return text
         groups = "words" if "independent words" in str(row.get("caveat")) else "pairs"
         text += f" n={row['n']:.0f}{unseen_note(row.get('unseen', 0))}"
@@ -113,7 +113,18 @@ def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str],
     return wide.loc[[row for row in table.set_index(index).index.unique() if row in wide.index]]
 
 
-def tidy_display() -> None:
-    """Have pandas show three decimals, whole cells, and users' words as text rather than formulas."""
-    pd.set_option("display.precision", 3, "display.max_colwidth", 120, "display.width", 200, "display.max_columns", 30)
-    pd.set_option("display.html.use_mathjax", False, "display.max_rows", 100)
+def who_leads(standings: pd.DataFrame) -> str:
+    """The first row of `standings` in words, and how sure its lead is."""
+    best, *rivals = standings.to_dict("records")
+    if best["caveat"]:
+        return f"We cannot say which is best ({best['caveat']}; n = {best['n']:,} of {best['total']:,})."
+    close = [rival for rival in rivals if not rival["lead_low"] > 0]
+    text = f"{best['name']} did best, with {effect(best)}."
+    if not rivals:
+        return text
+    nearest = (close or rivals)[0]
+    lead = worded({"difference": nearest["lead"], "low": nearest["lead_low"], "high": nearest["lead_high"]})
+    if not close:
+        return f"{text} It is clearly ahead of every other. Its lead over the next, {nearest['name']}, is {lead}."
+    more = f" So is its lead over {len(close) - 1} more." if len(close) > 1 else ""
+    return f"{text} But its lead over {nearest['name']} is within noise: {lead}.{more}"

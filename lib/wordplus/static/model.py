@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordplus.errors import InputError, require_choice
+from wordplus.errors import InputError, imported, require_choice
 from wordplus.static import foreign_models
 from wordplus.static.reflection import Dial
 from wordplus.static.space import Matrix, Space, Vocabulary, as_words, unit
@@ -27,6 +27,8 @@ BUNDLED_MODELS = (BUNDLED, "wikipedia-narrow")
 _SIF_SMOOTHING = 1e-3
 _DESCRIPTION = "model.json"
 _OWN_FILES = {_DESCRIPTION, "words.json", "target.npy", "context.npy", "counts.npy"}
+
+View = str | Callable[["Model"], Space | ArrayLike]
 
 VIEWS: dict[str, Callable[[Model], Space]] = {
     "target": lambda model: _target(model),
@@ -64,11 +66,11 @@ class Model:
         recipe: dict[str, Any] | None = None,
         ngrams: ArrayLike | None = None,
     ) -> None:
-        self.vocabulary = Vocabulary(words)
+        self.counts = None if counts is None else np.asarray(counts, np.int64)
+        self.vocabulary = Vocabulary(words, self.counts)
         self.words = self.vocabulary.words
         self.target: Matrix = np.asanyarray(target, np.float32)
         self.context: Matrix = np.asanyarray(context, np.float32)
-        self.counts = None if counts is None else np.asarray(counts, np.int64)
         self.tokenizer = tokenizer or Tokenizer()
         self.recipe = recipe or {}
         self.ngrams: Matrix | None = None if ngrams is None else np.asanyarray(ngrams, np.float32)
@@ -87,10 +89,16 @@ class Model:
     def space_of(self, vectors: ArrayLike) -> Space:
         return Space(self.vocabulary, vectors, self.tokenizer)
 
-    def view(self, name: str) -> Space:
-        """One of the paper's four ("target", "context", "sum", "concat") or a control; see `VIEWS`."""
-        require_choice("view", name, VIEWS)
-        return VIEWS[name](self)
+    def view(self, name: View) -> Space:
+        """One of `VIEWS`, such as "target" or "sum"; or a function of the model, which may be named "module:function".
+
+        A function gives a space, or a matrix with a row for each of the model's words.
+        """
+        if isinstance(name, str) and ":" not in name:
+            require_choice("view", name, VIEWS)
+            return VIEWS[name](self)
+        made = (imported("view", name) if isinstance(name, str) else name)(self)
+        return made if isinstance(made, Space) else self.space_of(made)
 
     def mix(self, alpha: float) -> Space:
         """target + alpha · context."""

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordplus.errors import InputError, suggestion
+from wordplus.static import collapse
 from wordplus.static.model import BUNDLED, Model, load_model
 from wordplus.static.settings import DEFAULT_PRESET
 from wordplus.static.training import train_cached
+from wordplus.storage import provenance
 from wordplus.text.corpus import Corpus
 
 READING = ("max_tokens", "shuffle", "tokenizer", "lowercase", "encoding", "column", "separator", "layout")
@@ -26,11 +28,13 @@ def open_models(
         if given:
             raise InputError(f"{', '.join(given)} cannot change the saved model {model}. Give a corpus to train on.")
         return [load_model(model)]
-    seeds = [seeds] if isinstance(seeds, int) else seeds  # plain papermill gives a lone value
     if not seeds or len(set(seeds)) < len(seeds) or "seed" in given:
         raise InputError(f"Give one or more different seeds, as a list under the name seeds, not {seeds!r}.")
     text = Corpus(corpus, **{name: given.pop(name) for name in READING if name in given})
-    return [train_cached(text, seed=seed, **given) for seed in seeds]
+    models = [train_cached(text, seed=seed, **given) for seed in seeds]
+    if caution := collapse.caution(models[0]):
+        provenance.note("conclusions", f"Warning. {caution}", True)
+    return models
 
 
 def probe_words(model: Model, wanted: str | Sequence[str], count: int | None = None) -> list[str]:

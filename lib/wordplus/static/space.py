@@ -53,16 +53,30 @@ def cosine(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float64]:
         return np.asarray(np.einsum("...i,...i->...", left, right) / (norms(left) * norms(right)))
 
 
-def as_words(words: str | Iterable[str]) -> list[str]:
+def as_words(words: str | Iterable[Any]) -> list[Any]:
     """A lone string is one word. Iterating over it would give its letters."""
     return [words] if isinstance(words, str) or not isinstance(words, Iterable) else list(words)
+
+
+def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, Matrix]:
+    """Each sentence's sum of known word vectors, and the share of its tokens that were known."""
+    import pandas as pd
+    from scipy.sparse import csr_array
+
+    tokenised = [space.tokenizer(sentence) for sentence in as_words(sentences)]
+    lengths = np.array([len(tokens) for tokens in tokenised], int)
+    columns, words = pd.factorize(np.array([token for tokens in tokenised for token in tokens], object))
+    counts = csr_array((np.ones(len(columns), np.float32), columns, [0, *lengths.cumsum()]), (len(lengths), len(words)))
+    vectors = space.lookup(list(words))
+    return counts @ np.nan_to_num(vectors), counts @ ~np.isnan(vectors[:, 0]) / lengths.clip(1)
 
 
 class Vocabulary:
     """Words in order, found by exact spelling first and otherwise in any letter case."""
 
-    def __init__(self, words: Iterable[str]) -> None:
+    def __init__(self, words: Iterable[str], counts: NDArray[np.int64] | None = None) -> None:
         self.words = as_words(words)
+        self.counts = counts
         self.exact = {word: row for row, word in enumerate(self.words)}
         if len(self.exact) < len(self.words):
             repeated = next(word for row, word in enumerate(self.words) if self.exact[word] != row)
@@ -132,6 +146,11 @@ class Space:
         rows = np.array([-1 if (row := self.vocabulary.find(word)) is None else row for word in as_words(words)], int)
         return np.where(rows[:, None] < 0, np.float32("nan"), self.vectors[rows])
 
+    def embed(self, texts: str | Iterable[str]) -> Matrix:
+        """A row for each text: the sum of its words' vectors. It is all NaN if none of them has one."""
+        sums, known = embed_sentences(self, texts)
+        return np.where(known[:, None] > 0, sums, np.float32("nan"))
+
     @cached_property
     def _norms(self) -> Matrix:
         return norms(self.vectors)
@@ -174,7 +193,8 @@ class Space:
 
     def subset(self, words: Iterable[str]) -> Space:
         rows = [self.index(word) for word in as_words(words)]
-        return Space([self.words[row] for row in rows], self.vectors[rows], self.tokenizer)
+        counts = None if self.vocabulary.counts is None else self.vocabulary.counts[rows]
+        return Space(Vocabulary([self.words[row] for row in rows], counts), self.vectors[rows], self.tokenizer)
 
     def centred(self) -> Space:
         return self.with_vectors(self.vectors - self.vectors.mean(axis=0, dtype=float).astype(np.float32))
@@ -205,4 +225,4 @@ class Space:
         vector_writing.save(self.words, self.vectors, path)
 
     def to_gensim(self) -> Any:
-        return vector_writing.keyed_vectors(self.words, self.vectors)
+        return vector_writing.keyed_vectors(self.words, self.vectors, self.vocabulary.counts)

@@ -18,11 +18,13 @@ from wordplus.storage import files
 _FORMATS = {".bin": "binary", ".tsv": "projector"}
 
 
-def keyed_vectors(words: list[str], vectors: NDArray[np.float32]) -> Any:
+def keyed_vectors(words: list[str], vectors: NDArray[np.float32], counts: NDArray[np.int64] | None) -> Any:
     from gensim.models import KeyedVectors
 
     keyed = KeyedVectors(vectors.shape[1])
     keyed.add_vectors(words, vectors.copy())
+    if counts is not None:
+        keyed.expandos["count"] = counts.copy()
     return keyed
 
 

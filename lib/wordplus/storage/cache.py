@@ -14,11 +14,21 @@ from filelock import FileLock
 
 from wordplus.storage import files, paths
 
+KINDS = ("tokens", "models", "checkpoints", "encodings")
 _CHECKSUMS = "checksums.json"
 
 
 def location(kind: str, key: object) -> Path:
     return paths.home() / "cache" / kind / files.digest(key)
+
+
+def entries(kind: str) -> list[Path]:
+    """Only what was built here: WORDPLUS_HOME may be a folder that holds other things too."""
+    return [path.parent for path in (paths.home() / "cache" / kind).glob(f"{'[0-9a-f]' * 24}/{_CHECKSUMS}")]
+
+
+def megabytes(folders: list[Path]) -> float:
+    return sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file()) / 1e6
 
 
 @contextmanager

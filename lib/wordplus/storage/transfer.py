@@ -27,6 +27,8 @@ def _receive(bar: Any, url: str, file: str, store: object) -> None:
         with response:
             if not response.ok:
                 raise OSError(f"HTTP {response.status_code} {response.reason}")
+            if "text/html" in response.headers.get("Content-Type", ""):  # not every file has a checksum to show this
+                raise OSError("a web page came in its place, perhaps to sign in to the network")
             bar.n = 0
             bar.total = int(response.headers.get("Content-Length", 0))
             for block in response.iter_content(1 << 16):

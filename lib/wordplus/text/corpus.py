@@ -6,7 +6,6 @@ import hashlib
 import json
 import math
 import os
-import pkgutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import metadata
 from itertools import chain
@@ -15,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from wordplus.errors import InputError, require_choice, suggestion
+from wordplus.errors import InputError, imported, require_choice, suggestion
 from wordplus.storage import files, provenance
 from wordplus.text import corpus_files, documents, fragments, named_corpora, token_ids
 from wordplus.text.fragments import Fragment
@@ -165,10 +164,4 @@ def _sources(given: Any) -> list[files.PathLike]:
 def _imported(tokenizer: str | Splitter) -> str | Splitter:
     if tokenizer is None:
         raise InputError("tokenizer must be 'words', 'whitespace', a function or 'module:function', not None.")
-    if not (isinstance(tokenizer, str) and ":" in tokenizer):
-        return tokenizer
-    try:
-        function: Splitter = pkgutil.resolve_name(tokenizer)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"Cannot import the tokeniser {tokenizer!r} ({error}).") from None
-    return function
+    return imported("tokeniser", tokenizer) if isinstance(tokenizer, str) and ":" in tokenizer else tokenizer
