@@ -72,6 +72,19 @@ def test_a_settings_own_answers_are_not_its_rivals_and_seeds_may_differ(verdicts
     assert "clearly ahead" in verdicts(good=good, poor={"sum": [rated(2, seed) for seed in (5, 6, 7)]})
 
 
+def test_a_setting_without_a_score_is_named_and_hides_no_win(verdicts):
+    flat = wp.Result("pairs", "Spearman", rated(1).items.assign(predicted=1.0))
+    said = verdicts(a={"x": rated(0.3)}, b={"x": rated(3)}, c={"x": flat}, d={"x": rated(1, scored=False)}, e={"x": []})
+    assert "a (x) did best" in said and "clearly ahead" in said and "c (x) has no score. d (x) has no score." in said
+
+
+def test_one_name_may_hold_several_benchmarks_and_a_lone_run_meets_all_of_anothers_seeds(verdicts):
+    both = [rated(1), rated(1, gold=GOLD[:99])]
+    assert verdicts(a={"x": both}, b={"x": both}).count("within noise") == 2
+    table = standings({"seeds": [rated(2), rated(0.1)], "lone": rated(2, 2)})
+    assert table["lead"][1] == pytest.approx(table["score"][0] - table["score"][1]) and table["lead_low"][1] < 0
+
+
 def test_other_items_under_one_name_have_no_winner(verdicts):
     said = verdicts(en={"bert": rated(1)}, fi={"bert": rated(2, gold=GOLD[::-1])})
     assert said.count("so there is no winner") == 2 and "did best" not in said
@@ -87,7 +100,7 @@ def test_a_stored_answer_keeps_its_score_and_interval_and_none_of_its_words(mini
     monkeypatch.setenv(provenance.JOB_VARIABLE, str(tmp_path))
     result = wp.evaluate(mini.view("sum"), benchmark, restrict_vocab=5000)
     answer("sum", result)
-    ((name, (stored,)),) = read_answers(tmp_path)
+    ((name, stored),) = read_answers(tmp_path)
     assert (name, stored.row()) == ("sum", result.row()) and "a" not in stored.items
 
 
@@ -131,4 +144,4 @@ def test_grids_over_encoders_credit_each_with_its_own_score(page, tmp_path):
     said = answer_of(page, tmp_path, {"notebook": "14", "grid": grid}, {"notebook": "07", "grid": grid})
     assert "usages: encoders=google-bert/bert-base-multilingual-uncased (bert-base-multilingual-uncased) did" in said
     assert "subtask 2: We cannot say which is best" in said and "tiny, last layer, raw" in said
-    assert "baseline" not in page.locator(".table").first.inner_text() and "Use the system 'baseline'" in said
+    assert "baseline" not in page.locator(".table").first.inner_text() and "The likeliest is the raw last layer" in said

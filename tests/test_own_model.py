@@ -52,7 +52,7 @@ def test_the_better_model_and_its_layer_are_named_with_a_paired_interval(own_mod
     lead = stats.spearmanr(found.own["good"], gold)[0] - stats.spearmanr(found.own["useless"], gold)[0]
     assert f"useless, is {lead:+.3f} [+" in found.said.partition("Among your own models, good did best")[2]
     assert "is not shown to pay" in found.said and "0.00 ×" not in found.said
-    assert "'baseline', which is the raw last layer" in found.said
+    assert "'baseline' is the raw last layer" in found.said
 
 
 def test_two_equal_models_with_their_own_noise_are_joined(own_model):
@@ -71,7 +71,11 @@ def test_our_system_is_recommended_when_it_wins(own_model):
 def test_too_few_rows_choose_nothing(own_model, rows):
     gold, one, other = made_up(rows, 3, 0)
     said = own_model(gold, one=one, other=other).said
-    assert said.startswith("There are too few rows to choose") and "best layer" not in said and "Use " not in said
+    assert (
+        said.startswith("There are too few rows to choose")
+        and "best standardised layer" not in said
+        and "Use " not in said
+    )
 
 
 def test_a_layer_is_chosen_by_the_score_that_is_drawn(own_model):

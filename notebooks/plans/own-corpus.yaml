@@ -2,3 +2,5 @@
 - notebook: 10_your_own_corpus
   name: own-corpus
   required: [corpus]
+  parameters:
+    benchmarks: []

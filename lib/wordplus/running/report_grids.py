@@ -32,17 +32,17 @@ class Grid(NamedTuple):
 
 def _tests(out: Path, jobs: list[manifests.Entry]) -> list[Contenders]:
     """Answers meet only if their items are the same, whatever their benchmarks are called."""
-    tests: dict[tuple[str, str, bytes], Contenders] = defaultdict(dict)
+    tests: dict[tuple[str, str, bytes], Contenders] = defaultdict(lambda: defaultdict(list))
     for job in jobs:
-        for name, runs in read_answers(manifests.folder_of(out, job)):
-            if runs[0].n:
-                test = (runs[0].benchmark, runs[0].metric, runs[0].items["contexts"].to_numpy().tobytes())
-                tests[test][job["title"].removeprefix(f"{job['stage']} "), name] = runs
+        for name, result in read_answers(manifests.folder_of(out, job)):
+            test = (result.benchmark, result.metric, result.items["contexts"].to_numpy().tobytes())
+            tests[test][job["title"].removeprefix(f"{job['stage']} "), name].append(result)
     return list(tests.values())
 
 
 def _judged(contenders: Contenders) -> tuple[str, pd.DataFrame]:
-    table = standings(contenders)  # type: ignore[arg-type]
+    scored = {name: runs for name, runs in contenders.items() if pd.notna(runs[0].score)}
+    table = standings(scored or contenders)  # type: ignore[arg-type]
     best = contenders[table["name"][0]][0]
     table["choices"] = [contenders[name][0].items.get("among", [0])[0] for name in table["name"]]
     table[["setting", "answer"]] = table["name"].tolist()
@@ -50,10 +50,12 @@ def _judged(contenders: Contenders) -> tuple[str, pd.DataFrame]:
     is_rival = table["setting"] != table["setting"][0]
     if not is_rival.any():
         verdict = f"Only {table['setting'][0]} was scored on these items, so there is no winner."
-    elif table["choices"][0] < table["choices"].max():
+    elif table["choices"][0] < table["choices"].max() and not table["caveat"][0]:
         verdict = f"There is no winner: {table['name'][0]} scored highest, but chose its answers among fewer words."
     else:
         verdict = outputs.who_leads(table[is_rival | (table.index == 0)])
+    for setting, name in sorted(contenders.keys() - scored):
+        verdict += f" {setting} ({name}) has no score."
     return f"{best.benchmark}: {verdict}", table
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from wordplus.errors import require_choice
 from wordplus.scoring import answers
 from wordplus.scoring import benchmarks as named
 from wordplus.scoring.benchmark_files import Benchmark
@@ -132,10 +133,13 @@ class Scoreboard:
         return pd.DataFrame(rows, columns=[*columns, "first", "second", "groups", "bound", "caveat", "unseen"])
 
     def answer(self, views: Iterable[str]) -> None:
-        """Name those views' results as the notebook's answers."""
+        """Name those views' results as the notebook's answers; but not `context`, if it would take items from them."""
         for benchmark in self.benchmarks:
-            for view in views:
-                answers.answer(view, self.results[benchmark.name][view])
+            results = self.results[benchmark.name]
+            for view in dict.fromkeys(views):
+                require_choice("view", view, results)
+                if view != "context" or results[view][0].n == max(runs[0].n for runs in results.values()):
+                    answers.answer(view, results[view])
 
     def tables(self, pairs: Iterable[tuple[str, str]]) -> Tables:
         return Tables(self.scores(), self.contrasts(pairs))

@@ -118,6 +118,7 @@ def who_leads(standings: pd.DataFrame) -> str:
     best, *rivals = standings.to_dict("records")
     if best["caveat"]:
         return f"We cannot say which is best ({best['caveat']}; n = {best['n']:,} of {best['total']:,})."
+    rivals = [rival for rival in rivals if pd.notna(rival["score"])]
     close = [rival for rival in rivals if not rival["lead_low"] > 0]
     text = f"{best['name']} did best, with {effect(best)}."
     if not rivals:
