@@ -69,7 +69,7 @@ def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path,
         notebook.cells += map(nbformat.v4.new_code_cell, solutions)
         nbformat.write(notebook, tmp_path / path.name)
     files.write_json(tmp_path / "all.yaml", [path.name for path in NOTEBOOKS])
-    with_models = ["07", "08", "09", "14", "16", "17"]
+    with_models = ["07", "08", "09", "14", "15", "16", "17"]
     online = wordplus("run", "all.yaml", "--jobs", 2, "--only", ",".join(with_models), cwd=tmp_path)
     assert online.returncode == 0, online.stderr
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
@@ -164,8 +164,12 @@ def test_the_widgets_answer_in_jupyterlab(page, lab):
     widgets.nth(2).locator(".widget-readout").fill("1")
     page.keyboard.press("Enter")
     shows(2, ", ".join(narrow.view("context").neighbours("teacher", 8).index))
-    widgets.nth(2).locator("input[type=checkbox]").check()
+    widgets.nth(2).locator("input[type=checkbox]").last.check()
     shows(2, ", ".join(narrow.view("context").remove_pcs(1).neighbours("teacher", 8).index))
+    widgets.nth(2).locator("input[type=checkbox]").first.check()
+    widgets.nth(2).locator(".widget-readout").fill("0.5")
+    page.keyboard.press("Enter")
+    shows(2, ", ".join(narrow.view("aligned sum").remove_pcs(1).neighbours("teacher", 8).index))
 
     widgets.nth(3).locator("select").select_option("fi")
     shows(3, "2: kuusi, mänty")

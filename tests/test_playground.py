@@ -49,7 +49,7 @@ def test_a_box_says_what_to_type(mini, typed, said, capsys):
 
 
 def test_a_word_that_the_model_lacks_is_named_and_has_no_stand_in(mini, capsys):
-    playground.show_mix(mini, 0.5, False, "teacher", "paris frnace rome")
+    playground.show_mix(mini, 0.5, False, False, "teacher", "paris frnace rome")
     playground.show_map(mini, 1, "paris frnace rome")
     printed = capsys.readouterr().out
     assert (

@@ -4,17 +4,15 @@ transformers is only ever shown a folder, so every request is made here.
 """
 
 import glob
-import logging
-import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
-from typing import NoReturn
 
 from wordplus.errors import UnavailableError
-from wordplus.storage import downloads, files, progress
+from wordplus.storage import downloads, files
+from wordplus.storage.hub_files import cached, download
+from wordplus.storage.hub_files import refuse as refuse
 
 # The stored recipes and the published scores belong to these weights.
 PINNED = {
@@ -33,74 +31,27 @@ PINNED = {
 # so that an interrupted download leaves no vocabulary that would load without them.
 _SETTINGS = ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"]
 _VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
-_PAUSES = (2, 10, 60, 240)  # seconds; the hub counts requests over five minutes
-
-
-def refuse(name: str, reason: str) -> NoReturn:
-    raise UnavailableError(f"Could not load the model {name}: {reason}")
 
 
 def _is_local(name: str) -> bool:
     return Path(name).expanduser().is_dir()
 
 
-def _download(name: str, revision: str, patterns: list[str]) -> None:
-    """File by file, since `snapshot_download` hides a failure once it has part of a model."""
-    from huggingface_hub import HfApi, hf_hub_download
-    from huggingface_hub.utils import GatedRepoError, disable_progress_bars
-
-    if not downloads.downloads_allowed():
-        refuse(name, "it is not fully downloaded, and WORDPLUS_OFFLINE is set. Unset that, or pass the model's folder.")
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    disable_progress_bars()  # they are widgets, which a saved notebook cannot show
-    repository = name.partition("@")[0]
-    for pause in (*_PAUSES, None):
-        try:
-            with progress.bar(f"Downloading {name}"):
-                for file in HfApi().list_repo_files(repository, revision=revision):
-                    if "/" not in file and any(fnmatchcase(file, pattern) for pattern in patterns):
-                        hf_hub_download(repository, file, revision=revision)
-            return
-        except GatedRepoError:
-            refuse(name, "it is gated. Accept its terms on its page at Hugging Face, and log in: hf auth login")
-        except Exception as error:  # the HTTP library, and with it the errors' base class, varies with the version
-            cause = error.__cause__ or error
-            status = getattr(getattr(cause, "response", None), "status_code", None)
-            if status in (401, 404):
-                refuse(
-                    name, "there is no such folder, and no such model at Hugging Face. For a private one: hf auth login"
-                )
-            if status != 429 or pause is None:
-                said = str(cause).partition("\n")[0]
-                refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
-            time.sleep(pause)
-
-
-def _cached(name: str, revision: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
-    try:
-        found = try_to_load_from_cache(name.partition("@")[0], "config.json", revision=revision)
-    except ValueError:  # not the form of a hub name
-        refuse(name, "there is no such folder.")
-    return Path(found).parent if isinstance(found, str) else None
-
-
 @cache
 def _snapshot(name: str) -> Path:
     """Settled once in a process, so that all of a model's parts come from one revision."""
     wanted = name.partition("@")[2] or PINNED.get(name, "main")
-    if not _cached(name, wanted):
+    if not cached(name, wanted):
         try:
-            _download(name, wanted, ["config.json"])
+            download(name, wanted, ["config.json"])
         except UnavailableError:
-            other = _cached(name, "main")
+            other = cached(name, "main")
             if name not in PINNED or not other:
                 raise
             change = f"{name}: revision {wanted[:7]} cannot be had, so the downloaded {other.name[:7]} is used."
             warnings.warn(f"{change} Scores may differ from the published ones.", stacklevel=2)
             return other
-    return _cached(name, wanted) or refuse(name, "it has no config.json, so it is not a model for transformers.")
+    return cached(name, wanted) or refuse(name, "it has no config.json, so it is not a model for transformers.")
 
 
 def with_config(name: str) -> Path:
@@ -112,7 +63,7 @@ def _completed(name: str, steps: Iterable[list[str]], is_enough: Callable[[Path]
     folder = with_config(name)
     for patterns in steps:
         if not is_enough(folder) and not _is_local(name):
-            _download(name, folder.name, patterns)
+            download(name, folder.name, patterns)
     return folder if is_enough(folder) else refuse(name, lack)
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import orthogonal_procrustes
 
 from wordplus.static.model import Model
-from wordplus.static.reflection import FREQUENT_WORDS, directions
+from wordplus.static.reflection import FREQUENT_WORDS, directions, rotation
 from wordplus.static.space import Matrix, Space, cosine
 
 
@@ -58,5 +57,4 @@ def controls(models: Sequence[Model]) -> Iterator[tuple[str, Space]]:
         yield "random half", centred.with_vectors(centred.vectors @ np.linalg.qr(random).Q.astype(np.float32))
         if len(models) > 1:
             other = following.view("centred target").vectors
-            rotation, _ = orthogonal_procrustes(other[:FREQUENT_WORDS], centred.vectors[:FREQUENT_WORDS])
-            yield "two seeds", centred.with_vectors((centred.vectors + other @ rotation) / 2)
+            yield "two seeds", centred.with_vectors((centred.vectors + other @ rotation(other, centred.vectors)) / 2)

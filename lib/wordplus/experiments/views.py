@@ -22,6 +22,8 @@ _CONTROLS = [
     ("sum", "centred concat"),
     ("centred sum", "centred target"),
     ("centred concat", "centred target"),
+    ("aligned sum", "centred target"),
+    ("aligned sum", "centred sum"),
     ("sum", "other sum"),
     ("target", "other sum"),
 ]

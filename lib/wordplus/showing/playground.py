@@ -25,6 +25,7 @@ from wordplus.storage.downloads import LANGUAGES
 
 _STARRED = re.compile(r"\*+([^*\s][^*]*)\*+")  # one star, or two as in Markdown's **bold**
 _dial = lru_cache(maxsize=3)(Model.dial)
+_view = lru_cache(maxsize=2)(Model.view)
 _standardiser = lru_cache(Standardiser.fit)
 
 
@@ -99,8 +100,12 @@ def map_widget(model: Model, words: str) -> Any:
 
 
 @_politely()
-def show_mix(model: Model, position: float, remove_pc: bool, word: str, analogy: str) -> None:
-    space = model.space_of((1 - position) * model.target + position * model.context)
+def show_mix(model: Model, position: float, align: bool, remove_pc: bool, word: str, analogy: str) -> None:
+    target, context = model.target, model.context
+    if align:
+        target = _view(model, "centred target").vectors
+        context = _view(model, "aligned sum").vectors - target
+    space = model.space_of((1 - position) * target + position * context)
     if remove_pc:
         space = space.remove_pcs(1)
     word = _one_word(word)
@@ -116,6 +121,7 @@ def mix_widget(model: Model, word: str, analogy: str) -> Any:
         show_mix,
         model,
         position=ipywidgets.FloatSlider(0, min=0, max=1, step=0.1, description="context", continuous_update=False),
+        align=ipywidgets.Checkbox(False, description="align the matrices first"),
         remove_pc=ipywidgets.Checkbox(False, description="remove the first component"),
         word=_box("word", word),
         analogy=_box("analogy", analogy),

@@ -13,7 +13,6 @@ import numpy as np
 from wordplus.errors import InputError
 from wordplus.static.matrix_size import require_size
 from wordplus.storage import files
-from wordplus.text.tokens import Tokenizer
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _PICKLE_MAGIC = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
@@ -107,25 +106,25 @@ def read_model(path: Path, allow_pickle: bool) -> dict[str, Any]:
     """The arguments of a `Model`."""
     file = files.single_file(path)
     if is_fasttext(file):
-        return _both_matrices(read_fasttext(path), path, one_loss=True)
+        return both_matrices(read_fasttext(path), path.name, one_loss=True)
     if not is_pickle(file):
-        raise InputError(f"{path}: not a model with two matrices. For a file of word vectors, use wp.load_vectors.")
+        raise InputError(f"{path}: not a model with two matrices. For word vectors, use wp.load_vectors; for GloVe's, format='glove'.")
     model = _unpickled(path, allow_pickle)
     if not hasattr(model, "wv"):
         raise InputError(f"{path}: not a model with two matrices. Use wp.load_vectors(path, allow_pickle=True).")
-    return _both_matrices(model, path, one_loss=False)
+    return both_matrices(model, path.name)
 
 
-def _both_matrices(model: Any, path: Path, one_loss: bool) -> dict[str, Any]:
+def both_matrices(model: Any, name: str, one_loss: bool = False) -> dict[str, Any]:
     # gensim can train both losses at once. fastText trains one, and gensim loads its tree matrix into syn1neg.
     if getattr(model, "hs", 0) and (one_loss or not model.negative):
         raise InputError(
-            f"{path}: trained with hierarchical softmax, whose output rows are tree nodes, not words. "
+            f"{name}: trained with hierarchical softmax, whose output rows are tree nodes, not words. "
             "It has no context vectors to sum."
         )
     if not np.any(getattr(model, "syn1neg", None)):
         raise InputError(
-            f"{path}: its output matrix is missing or all zero, so the sum would equal the target vectors."
+            f"{name}: its output matrix is missing or all zero, so the sum would equal the target vectors."
         )
     words = [str(word) for word in model.wv.index_to_key]
     counts = np.array([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key])
@@ -135,9 +134,8 @@ def _both_matrices(model: Any, path: Path, one_loss: bool) -> dict[str, Any]:
         "target": model.wv.vectors[order],
         "context": model.syn1neg[order],
         "counts": counts[order],
-        "tokenizer": Tokenizer(lowercase=all(word == word.lower() for word in words)),
         "recipe": {
-            "corpus": path.name,
+            "corpus": name,
             "trainer": type(model).__name__,
             "window": model.window,
             "epochs": model.epochs,

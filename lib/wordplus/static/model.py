@@ -1,4 +1,4 @@
-"""A trained skip-gram model: two matrices, the ways to combine them, and its folder on disk."""
+"""A model's two matrices, the ways to combine them, and its folder on disk."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordplus.errors import InputError, imported, require_choice
-from wordplus.static import foreign_models
-from wordplus.static.reflection import Dial
+from wordplus.static import foreign_models, glove_files, language_models
+from wordplus.static.reflection import Dial, rotation
 from wordplus.static.space import Matrix, Space, Vocabulary, as_words, unit
 from wordplus.static.subword_space import SubwordSpace
 from wordplus.storage import files, paths, provenance
@@ -44,7 +44,8 @@ VIEWS: dict[str, Callable[[Model], Space]] = {
     # What the sum discards, and ways to keep it (notebook 12).
     "difference": lambda model: model.mix(-1),
     "centred concat": lambda model: model.view("concat").centred(),
-    "weighted concat": lambda model: _weighted(model, model.view("centred concat")),
+    "weighted concat": lambda model: model.weighted("centred concat"),
+    "aligned sum": lambda model: _aligned_sum(model),
 }
 
 
@@ -81,6 +82,18 @@ class Model:
             )
         if self.ngrams is not None and (self.ngrams.shape[1:] != self.target.shape[1:] or not len(self.ngrams)):
             raise InputError(f"N-grams need rows of {self.target.shape[1]} numbers, not the shape {self.ngrams.shape}.")
+
+    @staticmethod
+    def from_gensim(word2vec: Any) -> Model:
+        """A copy of both matrices of gensim's skip-gram or CBOW, trained with negative sampling."""
+        if not hasattr(word2vec, "wv"):
+            raise InputError(f"from_gensim takes a whole Word2Vec, with both matrices, not a {type(word2vec).__name__}.")
+        return _foreign(foreign_models.both_matrices(word2vec, "gensim's model"))
+
+    @staticmethod
+    def from_language_model(name: files.PathLike) -> Model:
+        """A Hugging Face model's input rows as `target`, and its output rows as `context`, for its whole words."""
+        return _foreign(language_models.read_model(str(name)))
 
     def __repr__(self) -> str:
         table = "" if self.ngrams is None else f"{len(self.ngrams):,} n-gram rows, "
@@ -128,6 +141,11 @@ class Model:
             raise InputError("This model holds no word counts, so its vectors cannot be weighted by frequency.")
         frequencies = self.counts / self.recipe.get("tokens", self.counts.sum())
         return np.asarray(_SIF_SMOOTHING / (_SIF_SMOOTHING + frequencies), np.float32)
+
+    def weighted(self, view: View) -> Space:
+        """A view with each row multiplied by its SIF weight. An unseen word is as rare as can be, and has weight 1."""
+        space = self.view(view)
+        return _with_listed(space, space.vectors * self.sif_weights()[:, None])
 
     def head(self, size: int) -> Model:
         """The model cut to its most frequent words. It keeps all its n-grams, and the other words become unseen."""
@@ -193,10 +211,21 @@ def _normalised_sum(model: Model) -> Space:
     return SubwordSpace(listed, model.ngrams, [unit, partial(np.add, _mean(context))])
 
 
-def _weighted(model: Model, space: Space) -> Space:
-    listed = model.space_of(space.vectors * model.sif_weights()[:, None])
-    # An unseen word is as rare as can be, and its weight is 1.
+def _with_listed(space: Space, vectors: Matrix) -> Space:
+    """Other vectors for the listed words. Any unseen words keep theirs."""
+    listed = space.with_vectors(vectors)
     return space.followed_by(listed, np.asarray) if isinstance(space, SubwordSpace) else listed
+
+
+def _aligned_sum(model: Model) -> Space:
+    """An unseen word's context row is the mean, of which centring leaves nothing."""
+    target, context = model.view("centred target"), model.context - _mean(model.context)
+    return _with_listed(target, target.vectors + context @ rotation(context, target.vectors))
+
+
+def _foreign(arguments: dict[str, Any]) -> Model:
+    is_lower = all(word == word.lower() for word in arguments["words"])
+    return Model(**arguments, tokenizer=Tokenizer(lowercase=is_lower))
 
 
 def _holds_only_a_model(folder: Path) -> bool:
@@ -212,13 +241,21 @@ def _holds_only_a_model(folder: Path) -> bool:
     return is_ours and all(entry.name in own and entry.is_file() for entry in folder.iterdir())
 
 
-def load_model(path: files.PathLike, *, allow_pickle: bool = False, tokenizer: Splitter | None = None) -> Model:
+def load_model(
+    path: files.PathLike, *, allow_pickle: bool = False, tokenizer: Splitter | None = None, format: str | None = None
+) -> Model:
     """Open a bundled model, a saved model's folder, a fastText `.bin`, or (with `allow_pickle`) a gensim model.
 
-    Pass `tokenizer` again if the model was trained with a function of your own.
+    With `format="glove"`, a file with both of GloVe's matrices. Pass `tokenizer` again if the model was trained with a function of your own.
     """
     location = paths.bundled("data", str(path)) if path in BUNDLED_MODELS else files.existing(path)
-    model = _read_folder(location) if location.is_dir() else Model(**foreign_models.read_model(location, allow_pickle))
+    if format is not None:
+        require_choice("format", format, ["glove"])
+        model = _foreign(glove_files.read_model(location))
+    elif location.is_dir():
+        model = _read_folder(location)
+    else:
+        model = _foreign(foreign_models.read_model(location, allow_pickle))
     if path in BUNDLED_MODELS:
         provenance.note("models", path, files.sha256(location / "target.npy"))
     if tokenizer is not None:

@@ -35,6 +35,12 @@ def directions(target: Matrix, context: Matrix) -> Directions:
     return Directions(values, rows, rows[values < 0], rows[values >= 0])
 
 
+def rotation(moved: Matrix, fixed: Matrix) -> Matrix:
+    """The turn, with any reflection, that best carries the most frequent words' rows of one matrix onto another's."""
+    left, _, right = np.linalg.svd(moved[:FREQUENT_WORDS].astype(float).T @ fixed[:FREQUENT_WORDS])
+    return np.asarray(left @ right, np.float32)
+
+
 class Dial:
     """The similarity s·s + β d·d, as a cosine, where s is a word's centred sum and d its centred difference.
 

@@ -11,7 +11,8 @@ from wordplus.errors import InputError, require_choice
 
 SIDES = ("both", "left", "right")
 SCHEDULES = ("plateau", "linear")
-TRAINERS = ("auto", "fast", "gensim")
+TRAINERS = ("auto", "fast", "gensim", "glove")
+OF_SKIP_GRAM = ("negative", "sample", "noise_exponent", "sides", "subwords", "schedule")  # GloVe has none of these
 
 # Lowest and highest value of each number.
 _RANGES: dict[str, tuple[float, float]] = {
@@ -89,6 +90,15 @@ class Settings:
     def resolve(cls, preset: str = DEFAULT_PRESET, **chosen: Any) -> "Settings":
         """A preset with the settings given by name on top. None keeps the preset's value."""
         return cls.for_size(_TYPICAL_TOKENS, preset, chosen)
+
+    @classmethod
+    def for_glove(cls, tokens: float, chosen: dict[str, Any]) -> "Settings":
+        """Stanford's rate and window, and its demo's 15 epochs, or more for less text. Presets play no part."""
+        if foreign := [name for name in OF_SKIP_GRAM if chosen.get(name)]:
+            raise InputError(f"{', '.join(foreign)} cannot be set for trainer='glove', which has no such setting.")
+        sized = _for_size(tokens)
+        usual = {"dim": sized["dim"], "epochs": 3 * sized["epochs"], "window": 10, "learning_rate": 0.05}
+        return cls(**usual | {name: value for name, value in chosen.items() if value is not None})
 
     @classmethod
     def for_size(cls, tokens: float, preset: str, chosen: dict[str, Any]) -> "Settings":

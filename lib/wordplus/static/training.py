@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from wordplus.errors import InputError, require_choice
-from wordplus.static import collapse, fast_trainer, gensim_trainer, ngrams
+from wordplus.static import collapse, fast_trainer, gensim_trainer, glove, ngrams
 from wordplus.static.matrix_size import require_size
 from wordplus.static.model import Model, load_model
-from wordplus.static.settings import DEFAULT_PRESET, TRAINERS, Settings
+from wordplus.static.settings import DEFAULT_PRESET, OF_SKIP_GRAM, TRAINERS, Settings
 from wordplus.storage import cache, files, machine, provenance
 from wordplus.text import token_ids
 from wordplus.text.corpus import Corpus
@@ -22,6 +22,7 @@ from wordplus.text.tokens import CLAUSE
 CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
 
 _OWN_SOURCE = files.sha256(Path(__file__))  # this file chooses the vocabulary
+_MODULES = {"fast": fast_trainer, "gensim": gensim_trainer, "glove": glove}
 _ROOM = 1.3  # training's memory, as a multiple of the model's
 _DIVERGED_ENTRY = 100  # healthy entries stay below about 5
 
@@ -36,13 +37,15 @@ class _Job:
         self.trainer = "fast" if trainer == "auto" else trainer
         self.workers = workers or machine.threads()
         Settings.resolve(preset, **chosen)  # a mistake is refused before the corpus is read
-        if self.trainer != "fast" and chosen.get("schedule") not in (None, "linear"):
+        if self.trainer == "gensim" and chosen.get("schedule") not in (None, "linear"):
             raise InputError(f"gensim's rate falls linearly: schedule={chosen['schedule']!r} needs trainer='fast'.")
         self.corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
         self.ids = token_ids.encode(self.corpus)
         self.settings = Settings.for_size(self.ids.tokens, preset, chosen)
-        if self.trainer != "fast":
+        if self.trainer == "gensim":
             self.settings = replace(self.settings, schedule="linear")
+        if self.trainer == "glove":
+            self.settings = Settings.for_glove(self.ids.tokens, chosen)
 
     def run(self) -> Model:
         ids, settings = self.ids, self.settings
@@ -61,8 +64,7 @@ class _Job:
         advice = " Raise min_count, or lower dim." + (" subwords=False needs a sixth as much." if buckets else "")
         require_size(2 * len(vocabulary) + buckets, settings.dim, name, _ROOM, advice)
         started = time.perf_counter()
-        trainer = fast_trainer if self.trainer == "fast" else gensim_trainer
-        target, context, *table = trainer.train(ids, vocabulary, settings, self.workers)
+        target, context, *table = _MODULES[self.trainer].train(ids, vocabulary, settings, self.workers)
         seconds = time.perf_counter() - started
         if not all(matrix.min() > -_DIVERGED_ENTRY and matrix.max() < _DIVERGED_ENTRY for matrix in (target, context)):
             raise InputError(f"{name}: training diverged at learning_rate={settings.learning_rate}. Lower it.")
@@ -73,6 +75,8 @@ class _Job:
             )
         recipe = asdict(settings) | {"corpus": name, "tokens": ids.tokens, "trainer": self.trainer}
         recipe |= {"workers": self.workers, "seconds": round(seconds, 2)}
+        if self.trainer == "glove":
+            recipe = {name: value for name, value in recipe.items() if name not in OF_SKIP_GRAM}
         words = [ids.words[number] for number in vocabulary]
         return Model(
             words, target, context, counts=ids.counts[vocabulary], tokenizer=self.corpus.tokenizer, recipe=recipe,
@@ -109,7 +113,7 @@ def train(
     The default preset suits its settings to the amount of text; "paper" is word2vec as the paper trained it.
     Settings given by name override the preset's: dim, window, epochs, min_count, negative, sample,
     learning_rate, noise_exponent, sides, seed, subwords and schedule. `trainer` is "fast" (which "auto" picks)
-    or "gensim". With `workers=1`, one seed gives identical matrices.
+    or "gensim"; "glove" trains GloVe instead. With `workers=1`, one seed gives identical matrices.
     """
     model = _Job(corpus, preset, trainer, workers, settings).run()
     _warn_if_collapsed(model)
@@ -127,8 +131,7 @@ def train_cached(
     """As `train`, but the same tokens and settings are trained only once."""
     job = _Job(corpus, preset, trainer, workers, settings)
     # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
-    source = fast_trainer.SOURCE if job.trainer == "fast" else gensim_trainer.SOURCE
-    key = [source, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
+    key = [_MODULES[job.trainer].SOURCE, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
 
     def build(folder: Path) -> None:
         job.run().write_into(folder)

@@ -31,7 +31,7 @@ def load_vectors(
         entries = foreign_models.entries(file, encoding, allow_pickle)
     else:
         entries = vector_formats.entries(file, limit, encoding)
-    words, vectors = _collect(file, islice(entries, limit))
+    words, vectors = collect(file, islice(entries, limit))
     if all(re.fullmatch('".+"', word) for word in words):  # as R writes them
         words = [word[1:-1].replace('\\"', '"') for word in words]
     # A cased vocabulary keeps the case of sentences; look-ups still fall back on other spellings.
@@ -42,7 +42,7 @@ def load_vectors(
         raise InputError(f"{file}: {error}") from None
 
 
-def _collect(file: files.File, entries: Iterable[vector_formats.Entry]) -> tuple[list[str], Matrix]:
+def collect(file: files.File, entries: Iterable[vector_formats.Entry]) -> tuple[list[str], Matrix]:
     words: dict[str, None] = {}
     numbers = bytearray()
     repeats = 0

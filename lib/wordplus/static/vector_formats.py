@@ -71,7 +71,7 @@ def entries(file: files.File, limit: int | None = None, encoding: str = "utf-8")
         return _projector_entries(file, encoding)
     if kind == "binary":
         return _binary_entries(file, limit, encoding)
-    return _text_entries(file, limit, encoding)
+    return text_entries(file, limit, encoding)
 
 
 def _lines(file: files.File, encoding: str) -> Iterator[tuple[str, str]]:
@@ -118,9 +118,11 @@ def _dimension(first_row: str, place: str) -> int:
     return dim
 
 
-def _text_entries(file: files.File, limit: int | None, encoding: str) -> Iterator[Entry]:
+def text_entries(file: files.File, limit: int | None, encoding: str, heed_header: bool = True) -> Iterator[Entry]:
     lines = _lines(file, encoding)
     place, first = next(lines, ("", ""))
+    if not heed_header and _HEADER.fullmatch(first):
+        place, first = next(lines, ("", ""))
     if not first:
         return
     rows = None
