@@ -113,5 +113,11 @@
   says: The sum nearly matches GloVe on Google analogies
   smallest: 0.05
   cells: 1
-  tests:  # No stand-in: the only GloVe within reach read 2,000 times our text.
-    - {stage: trial-baselines, benchmark: google-raw, first: sum, second: glove, expect: no loss}
+  stand_in: GloVe trained on the same text, for the published vectors
+  tests:
+    - stage: trial-baselines
+      benchmark: google-raw
+      first: sum
+      second: glove
+      expect: no loss
+      otherwise: {stage: beyond, first: sum of skip-gram, second: sum of GloVe}

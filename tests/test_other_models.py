@@ -6,6 +6,7 @@ import tiny_models
 from gensim.models import Word2Vec
 from helpers import definitions
 from scipy.linalg import orthogonal_procrustes
+from tokenizers import decoders
 from transformers import AutoConfig, AutoModelForCausalLM
 
 import wordplus as wp
@@ -18,7 +19,9 @@ def test_aligning_undoes_any_turn_mirror_and_shift_of_the_context_rows():
     target, noise = random.normal(size=(2, 80, 6))
     turn = np.linalg.qr(random.normal(size=(6, 6))).Q * [-1, 1, 1, 1, 1, 1]
     centred = target - target.mean(axis=0)
-    np.testing.assert_allclose(wp.Model(WORDS, target, target @ turn + 3).view("aligned sum").vectors, 2 * centred, atol=1e-4)
+    np.testing.assert_allclose(
+        wp.Model(WORDS, target, target @ turn + 3).view("aligned sum").vectors, 2 * centred, atol=1e-4
+    )
     context = target + noise - (target + noise).mean(axis=0)
     expected = centred + context @ orthogonal_procrustes(context, centred)[0]
     np.testing.assert_allclose(wp.Model(WORDS, target, context @ turn).view("aligned sum").vectors, expected, atol=1e-4)
@@ -64,7 +67,11 @@ def test_a_paths_turns_give_gensims_probabilities(two_topics):
 def test_stanfords_text_with_both_matrices(write, header):
     path = write("vectors.txt", f"{header}the 1 2 9 3 4 9\ncat 5 6 9 7 8 9\n<unk> 0 0 0 0 0 0\n")
     model = wp.load_model(path, format="glove")
-    assert (model.words, model.target.tolist(), model.context.tolist()) == (["the", "cat"], [[1, 2], [5, 6]], [[3, 4], [7, 8]])
+    assert (model.words, model.target.tolist(), model.context.tolist()) == (
+        ["the", "cat"],
+        [[1, 2], [5, 6]],
+        [[3, 4], [7, 8]],
+    )
 
 
 def test_stanfords_binary_needs_its_own_vocabulary(write):
@@ -87,6 +94,7 @@ def test_published_glove_vectors_are_one_matrix(write, width):
 
 def language_model(folder, family, tied, **saving):
     pieces = tiny_models.tokenizer()
+    pieces.backend_tokenizer.decoder = decoders.ByteLevel()
     config = AutoConfig.for_model(family, vocab_size=len(pieces), tie_word_embeddings=tied, **tiny_models.SIZES)
     network = AutoModelForCausalLM.from_config(config)
     network.save_pretrained(folder, **saving)
@@ -102,9 +110,14 @@ def test_a_language_models_two_rows_for_each_whole_word(tmp_path, family, shard)
     model = wp.Model.from_language_model(tmp_path)
     assert {"tiger", "otter", "river"} <= set(model.words) and all(word.isalpha() for word in model.words)
     rows = [pieces(f" {word}", add_special_tokens=False).input_ids for word in model.words]
-    for ours, layer in [(model.target, network.get_input_embeddings()), (model.context, network.get_output_embeddings())]:
+    for ours, layer in [
+        (model.target, network.get_input_embeddings()),
+        (model.context, network.get_output_embeddings()),
+    ]:
         theirs = layer.weight.detach().numpy()[np.ravel(rows)]
-        np.testing.assert_allclose(ours, theirs / np.linalg.norm(theirs - theirs.mean(axis=0), axis=1).mean(), atol=1e-5)
+        np.testing.assert_allclose(
+            ours, theirs / np.linalg.norm(theirs - theirs.mean(axis=0), axis=1).mean(), atol=1e-5
+        )
 
 
 def test_a_tied_or_damaged_language_model_is_refused(tmp_path):
@@ -118,7 +131,9 @@ def test_a_tied_or_damaged_language_model_is_refused(tmp_path):
 
 def test_the_intervention_takes_as_many_mentions_from_elsewhere():
     notebook = definitions("12")
-    passages = [text.split() for text in ["paris in france", "france won", "rome in italy", "paris a b c france", "france"]]
+    passages = [
+        text.split() for text in ["paris in france", "france won", "rome in italy", "paris a b c france", "france"]
+    ]
     places = notebook.mentions(passages, {"france": {"paris"}}, reach=3)
     parted, control = ("".join(notebook.without(passages, places[name])) for name in ("parted", "control"))
     assert parted == "paris in\nfrance won\nrome in italy\nparis a b c france\nfrance\n"

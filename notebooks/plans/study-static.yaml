@@ -132,6 +132,94 @@
     - {sides: [both], corpus: [gutenberg-all, news]}
     - {sides: [left], corpus: [news]}
 
+# Align, then add. data/alignment.yaml has the contrasts that test it, and docs/protocol.md the rule that picks `turns`.
+
+- name: aligned-development
+  notebook: 06_when_summing_helps
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    subwords: false
+    schedule: linear
+    benchmarks: [google-dev]
+    views: &aligned [centred target, centred sum, aligned sum]
+    turns: [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875]
+  grid:
+    preset: [paper, adaptive]
+
+- name: aligned
+  notebook: 06_when_summing_helps
+  parameters:
+    seeds: [1, 2, 3]
+    subwords: false
+    schedule: linear
+    benchmarks: [google, google-test, bats, men, simlex999, stsb]
+    views: *aligned
+    turns: []
+  grid:
+    - {preset: [paper], corpus: [news]}
+    - {preset: [paper], corpus: [gutenberg-all], shuffle: [0], max_tokens: [36000000]}
+    - {preset: [adaptive], corpus: [news], max_tokens: [17000000]}
+    - {preset: [adaptive], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
+
+# Every way to spend 300 or 600 numbers a word, with the adaptive preset.
+- name: equal-cost
+  notebook: 06_when_summing_helps
+  parameters: &equal_cost
+    corpus: news
+    preset: adaptive
+    seeds: [1, 2, 3]
+    benchmarks: [google, bats, men, simlex999, stsb]
+    views: [target]
+    equal_cost: true
+  grid:
+    max_tokens: [300000, 2000000]
+    subwords: [false, true]
+
+- name: equal-cost-17m
+  notebook: 06_when_summing_helps
+  parameters: *equal_cost
+  grid:
+    max_tokens: [17000000]
+    subwords: [false, true]
+
+- name: equal-cost-131m
+  notebook: 06_when_summing_helps
+  parameters: *equal_cost
+  grid:
+    corpus: [*wikipedia]
+    seeds: [[1]]
+    epochs: [2]
+    subwords: [false, true]
+
+- name: intervention
+  notebook: 12_the_mirror
+  parameters:
+    intervention: wikipedia
+    seeds: [1, 2]
+
+- name: rules
+  notebook: 04_pc_removal
+  parameters:
+    benchmarks: [wordsim353]
+    rules: true
+  grid:
+    - {corpus: [news, wikipedia], settings: [*linear]}
+    - {corpus: [gutenberg-all], settings: [{schedule: linear, shuffle: 0, max_tokens: 36000000}]}
+
+# Other models with two matrices. The pair of skip-gram and GloVe also decides claim 8b.
+- name: beyond
+  notebook: 15_beyond_skip_gram
+  parameters:
+    dim: 300
+    epochs: 3
+    benchmarks: [google, google-raw, bats, men, simlex999]
+    language_models: []
+  grid:
+    - {corpus: [wikipedia], kinds: [[skip-gram, GloVe]]}
+    - {corpus: [news], max_tokens: [17000000], kinds: [[CBOW, hierarchical softmax]]}
+    - {kinds: [[]], language_models: [[EleutherAI/pythia-160m, google/flan-t5-small, google/flan-t5-base]]}
+
 # fastText's default settings, which no benchmark here chose.
 - name: languages
   notebook: 13_four_languages

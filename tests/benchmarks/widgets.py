@@ -27,7 +27,9 @@ def measure(trial):
     changes = {
         "neighbours": lambda k: box.set_trait("value", WORDS[k]),
         "map of nine words": lambda k: playground.show_map(model, k / 4 - 1, " ".join(WORDS)),
-        "slider, removing a component": lambda k: playground.show_mix(model, k / 10, False, True, WORDS[k], "man king woman"),
+        "slider, removing a component": lambda k: playground.show_mix(
+            model, k / 10, False, True, WORDS[k], "man king woman"
+        ),
         "two sentences": lambda k: playground.show_layers(bert, "en", f"{first} {WORDS[k]}", second),
     }
     rows = []

@@ -108,7 +108,9 @@ def read_model(path: Path, allow_pickle: bool) -> dict[str, Any]:
     if is_fasttext(file):
         return both_matrices(read_fasttext(path), path.name, one_loss=True)
     if not is_pickle(file):
-        raise InputError(f"{path}: not a model with two matrices. For word vectors, use wp.load_vectors; for GloVe's, format='glove'.")
+        raise InputError(
+            f"{path}: not a model with two matrices. For vectors, use wp.load_vectors; for GloVe's, format='glove'."
+        )
     model = _unpickled(path, allow_pickle)
     if not hasattr(model, "wv"):
         raise InputError(f"{path}: not a model with two matrices. Use wp.load_vectors(path, allow_pickle=True).")

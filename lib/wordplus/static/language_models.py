@@ -31,7 +31,7 @@ def _file(name: str, file: str) -> Path:
 
 
 def _whole_words(path: Path) -> dict[str, int]:
-    """The words that are one piece when they follow a space, in the tokeniser's order, which roughly is by frequency."""
+    """The words that are one piece when they follow a space, in the tokeniser's order: roughly by frequency."""
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(path))
@@ -63,6 +63,8 @@ def read_model(name: str) -> dict[str, Any]:
         raise
     except Exception as error:  # neither library raises a narrower class
         raise InputError(f"{name}: it needs a sound tokenizer.json and {_WEIGHTS} ({error!s:.200}).") from None
+    if not words:
+        raise InputError(f"{name}: its tokeniser has no pieces that are whole words.")
     if read is None or predicted is None or np.array_equal(read, predicted):
         raise InputError(
             f"{name}: it has no output matrix of its own. Either its weights are tied, so that one matrix serves for "

@@ -87,7 +87,9 @@ class Model:
     def from_gensim(word2vec: Any) -> Model:
         """A copy of both matrices of gensim's skip-gram or CBOW, trained with negative sampling."""
         if not hasattr(word2vec, "wv"):
-            raise InputError(f"from_gensim takes a whole Word2Vec, with both matrices, not a {type(word2vec).__name__}.")
+            raise InputError(
+                f"from_gensim takes a whole Word2Vec, with both matrices, not a {type(word2vec).__name__}."
+            )
         return _foreign(foreign_models.both_matrices(word2vec, "gensim's model"))
 
     @staticmethod
@@ -246,7 +248,8 @@ def load_model(
 ) -> Model:
     """Open a bundled model, a saved model's folder, a fastText `.bin`, or (with `allow_pickle`) a gensim model.
 
-    With `format="glove"`, a file with both of GloVe's matrices. Pass `tokenizer` again if the model was trained with a function of your own.
+    With `format="glove"`, a file with both of GloVe's matrices.
+    Pass `tokenizer` again if the model was trained with a function of your own.
     """
     location = paths.bundled("data", str(path)) if path in BUNDLED_MODELS else files.existing(path)
     if format is not None:

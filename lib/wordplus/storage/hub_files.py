@@ -39,7 +39,9 @@ def download(name: str, revision: str, patterns: list[str]) -> None:
             cause = error.__cause__ or error
             status = getattr(getattr(cause, "response", None), "status_code", None)
             if status in (401, 404):
-                refuse(name, "there is no such folder, and no such model at Hugging Face. For a private one: hf auth login")
+                refuse(
+                    name, "there is no such folder, and no such model at Hugging Face. For a private one: hf auth login"
+                )
             if status != 429 or pause is None:
                 said = str(cause).partition("\n")[0]
                 refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
