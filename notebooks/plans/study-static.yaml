@@ -155,7 +155,7 @@
     schedule: linear
     benchmarks: [google, google-test, bats, men, simlex999, stsb]
     views: *aligned
-    turns: []
+    turns: [0.75]
   grid:
     - {preset: [paper], corpus: [news]}
     - {preset: [paper], corpus: [gutenberg-all], shuffle: [0], max_tokens: [36000000]}
