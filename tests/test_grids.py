@@ -91,7 +91,7 @@ def test_other_items_under_one_name_have_no_winner(verdicts):
 
 
 def test_a_shorter_list_of_candidates_wins_no_analogies(verdicts, mini):
-    short, long = (wp.evaluate(mini.view("sum"), "google semantic", restrict_vocab=size) for size in (4000, 28_000))
+    short, long = (wp.evaluate(mini.view("sum"), "google semantic", restrict_vocab=size) for size in (8000, 28_000))
     assert "no winner: short (sum) scored highest, but chose" in verdicts(short={"sum": short}, long={"sum": long})
 
 
