@@ -62,11 +62,10 @@ def test_a_users_sat_file_switches_its_rows_on_and_the_stand_in_off(empty_home, 
         assert bool(claims.set_index("claim").loc["2", "stand-in"]) == is_stand_in
 
 
-@pytest.mark.parametrize("name", ["claims", "predictions"])
+@pytest.mark.parametrize("name", ["claims", "predictions", "alignment"])
 def test_every_planned_cell_is_published(name):
     cells = verdicts.judge_claims(published("contrasts"), name)[1]
     planned = {one["claim"]: one["cells"] for one in verdicts.read_claims(name)}
-    planned.pop("8b", None)  # GloVe could not be had, and nothing stands in for it
     assert cells["claim"].value_counts().to_dict() == planned
 
 

@@ -150,7 +150,7 @@
 - name: aligned
   notebook: 06_when_summing_helps
   parameters:
-    seeds: [1, 2, 3]
+    seeds: [1, 2]
     subwords: false
     schedule: linear
     benchmarks: [google, google-test, bats, men, simlex999, stsb]
@@ -214,6 +214,14 @@
     - {corpus: [wikipedia], kinds: [[skip-gram, GloVe]]}
     - {corpus: [news], max_tokens: [17000000], kinds: [[CBOW, hierarchical softmax]]}
     - {kinds: [[]], language_models: [[EleutherAI/pythia-160m, google/flan-t5-small, google/flan-t5-base]]}
+
+# The view that Pythia chose, against the output rows of the others.
+- name: language-models
+  notebook: 15_beyond_skip_gram
+  parameters:
+    kinds: []
+    language_models: [google/flan-t5-small, google/flan-t5-base]
+    benchmarks: [google, bats, men, simlex999]
 
 # fastText's default settings, which no benchmark here chose.
 - name: languages
