@@ -87,6 +87,7 @@ def lesson(monkeypatch):
     import matplotlib.pyplot as plt
 
     from wordplus import notebook
+    from wordplus.running import setting_up
 
     plt.switch_backend("agg")
     monkeypatch.setattr(notebook.plots, "show", lambda *_: plt.close("all"))
@@ -97,12 +98,14 @@ def lesson(monkeypatch):
         monkeypatch.setattr(notebook, "open_models", lambda *_, **__: next(waiting))
         (path,) = paths.bundled("notebooks").glob(f"{number}_*.ipynb")
         variables = {"display": print}
+        monkeypatch.setattr(setting_up, "get_ipython", lambda: SimpleNamespace(user_ns=variables))
+        lone = [f"{name} = {value!r}" for name, value in parameters.items() if isinstance(value, str | int | float)]
         for cell in nbformat.read(path, 4).cells:
             tags = cell.metadata.get("tags", [])
             if cell.cell_type == "code" and "full-scale" not in tags:
                 exec(cell.source, variables)
             if "parameters" in tags:
-                variables.update(parameters)
+                variables.update(parameters, In=["", cell.source, "\n".join(["# Parameters", *lone])])
         return SimpleNamespace(**variables)
 
     return run

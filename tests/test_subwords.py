@@ -133,8 +133,10 @@ def test_comparisons_and_tables_count_unseen_words_on_either_side(model):
     assert effect(contrasts.iloc[0].to_dict()).endswith("n = 2 of 3, 1 with unseen words")
     assert ["1 with unseen" in cell for cell in brief(scores, "view", "benchmark")["three"]] == [False, True]
     assert "unseen" not in brief(scores.drop(columns="unseen"), "view", "benchmark").to_string()
-    board.add("context", model.view("context"))  # which has no vectors for unseen words, so those items leave
-    assert board.scores()["unseen"].tolist() == [0, 0, 0]
+    board.add(
+        "context", model.view("context")
+    )  # which has no vectors for unseen words, but takes no items from the others
+    assert board.scores()[["n", "unseen"]].to_numpy().tolist() == [[2, 0], [2, 1], [1, 0]]
 
 
 def test_gensims_subwords_are_its_fasttext(corpus):
@@ -167,6 +169,7 @@ def test_what_each_view_gives_an_unseen_word(model):
         "concat": np.hstack([t, c]),
         "centred target": t - target.mean(axis=0),
         "centred sum": t - target.mean(axis=0),
+        "aligned sum": t - target.mean(axis=0),
         "difference": t - c,
         "centred concat": np.hstack([t - target.mean(axis=0), 0 * c]),
         "weighted concat": np.hstack([t - target.mean(axis=0), 0 * c]),

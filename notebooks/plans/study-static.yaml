@@ -176,12 +176,6 @@
     max_tokens: [300000, 2000000]
     subwords: [false, true]
 
-# These take long, so each is a stage of its own.
-- name: equal-cost-17m
-  notebook: 06_when_summing_helps
-  parameters: *equal_cost
-  grid: {max_tokens: [17000000], subwords: [false]}
-
 - name: equal-cost-17m-subwords
   notebook: 06_when_summing_helps
   parameters: *equal_cost

@@ -136,7 +136,7 @@ class Scoreboard:
         """Name those views' results as the notebook's answers; but not `context`, if it would take items from them."""
         for benchmark in self.benchmarks:
             results = self.results[benchmark.name]
-            for view in dict.fromkeys(views):
+            for view in dict.fromkeys(as_words(views)):
                 require_choice("view", view, results)
                 if view != "context" or results[view][0].n == max(runs[0].n for runs in results.values()):
                     answers.answer(view, results[view])

@@ -7,6 +7,7 @@ from wordplus.errors import InputError, suggestion
 from wordplus.static import collapse
 from wordplus.static.model import BUNDLED, Model, load_model
 from wordplus.static.settings import DEFAULT_PRESET
+from wordplus.static.space import as_words
 from wordplus.static.training import train_cached
 from wordplus.storage import provenance
 from wordplus.text.corpus import Corpus
@@ -28,6 +29,7 @@ def open_models(
         if given:
             raise InputError(f"{', '.join(given)} cannot change the saved model {model}. Give a corpus to train on.")
         return [load_model(model)]
+    seeds = as_words(seeds)
     if not seeds or len(set(seeds)) < len(seeds) or "seed" in given:
         raise InputError(f"Give one or more different seeds, as a list under the name seeds, not {seeds!r}.")
     text = Corpus(corpus, **{name: given.pop(name) for name in READING if name in given})
@@ -43,6 +45,8 @@ def probe_words(model: Model, wanted: str | Sequence[str], count: int | None = N
     With a `count` above 1, the words belong together, as an analogy's do. If one is missing, none is returned.
     """
     words = wanted.replace(",", " ").split() if isinstance(wanted, str) else list(wanted)
+    if count and len(words) == 1:  # as -p gives words that only spaces part
+        words = words[0].split()
     if count not in (None, len(words)):
         raise InputError(f"Give {count} words here, not {len(words)}: {', '.join(words)}.")
     start = min(200, len(model.words) // 10)
