@@ -24,6 +24,7 @@ def test_the_baseline_gives_the_published_figures(needs, language):
     assert scores(wp.system("baseline", language), language) == pytest.approx(AS_PUBLISHED[language], abs=0.001)
 
 
+@pytest.mark.slow
 def test_the_automatic_precision_moves_scores_by_little(needs):
     needs("cosimlex")
     assert scores(wp.Ensemble([(1, wp.Transformer(precision="auto"))]), "sl") == pytest.approx(
