@@ -270,7 +270,7 @@ def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
         tables.read_csv(tmp_path / "out/tables/scores.csv"),
         (tmp_path / "out/report.html").read_text("utf-8"),
     )
-    assert set(scores["benchmark"]) == {"pairs.csv"} and scores["view"].nunique() == 4
+    assert set(scores["benchmark"]) == {"pairs.csv"} and scores["view"].nunique() == 5
     assert scores["n"].between(3, 6).all()
     assert "too uncertain to say. On pairs.csv" in report and "We cannot say which is best" in report
     (linked,) = re.findall(r'href="([^"]*)">aligned-sum.vec</a>: the study, and not this run', report)
