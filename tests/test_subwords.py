@@ -133,9 +133,8 @@ def test_comparisons_and_tables_count_unseen_words_on_either_side(model):
     assert effect(contrasts.iloc[0].to_dict()).endswith("n = 2 of 3, 1 with unseen words")
     assert ["1 with unseen" in cell for cell in brief(scores, "view", "benchmark")["three"]] == [False, True]
     assert "unseen" not in brief(scores.drop(columns="unseen"), "view", "benchmark").to_string()
-    board.add(
-        "context", model.view("context")
-    )  # which has no vectors for unseen words, but takes no items from the others
+    # It has no vectors for unseen words, but takes no items from the others.
+    board.add("context", model.view("context"))
     assert board.scores()[["n", "unseen"]].to_numpy().tolist() == [[2, 0], [2, 1], [1, 0]]
 
 

@@ -45,14 +45,14 @@ def probe_words(model: Model, wanted: str | Sequence[str], count: int | None = N
     With a `count` above 1, the words belong together, as an analogy's do. If one is missing, none is returned.
     """
     words = wanted.replace(",", " ").split() if isinstance(wanted, str) else list(wanted)
-    if count and len(words) == 1:  # as -p gives words that only spaces part
+    belong_together = count is not None and count > 1
+    if belong_together and len(words) == 1:  # as -p gives words that only spaces part
         words = words[0].split()
     if count not in (None, len(words)):
         raise InputError(f"Give {count} words here, not {len(words)}: {', '.join(words)}.")
     start = min(200, len(model.words) // 10)
     spare = [word for word in model.words[start : start + 100] if word not in words]
     spare.sort(key=lambda word: len(word) < 5 or word.isdigit())
-    belong_together = count is not None and count > 1
     found = []
     for word in words:
         if model.vocabulary.find(word) is not None:
