@@ -176,6 +176,11 @@
     max_tokens: [300000, 2000000]
     subwords: [false, true]
 
+- name: equal-cost-17m
+  notebook: 06_when_summing_helps
+  parameters: *equal_cost
+  grid: {max_tokens: [17000000], subwords: [false]}
+
 - name: equal-cost-17m-subwords
   notebook: 06_when_summing_helps
   parameters: *equal_cost
