@@ -186,6 +186,24 @@
   parameters: *equal_cost
   grid: {max_tokens: [17000000], subwords: [true]}
 
+# One pass over this text reads half as many tokens again as the preset's five passes over 17 million.
+- name: equal-cost-131m
+  notebook: 06_when_summing_helps
+  parameters: &equal_cost_131m
+    corpus: *wikipedia
+    preset: adaptive
+    epochs: 1
+    seeds: [1]
+    benchmarks: [google, bats, men, simlex999, stsb]
+    views: [target]
+    equal_cost: true
+  grid: {subwords: [false]}
+
+- name: equal-cost-131m-subwords
+  notebook: 06_when_summing_helps
+  parameters: *equal_cost_131m
+  grid: {subwords: [true]}
+
 - name: intervention
   notebook: 12_the_mirror
   parameters:
