@@ -1,5 +1,6 @@
 """Notebook 14 chooses layers and weights on other rows than those that they predict, and says what to use."""
 
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -60,6 +61,18 @@ def test_two_equal_models_with_their_own_noise_are_joined(own_model):
     found = own_model(gold, one=one, other=other, useless=useless)
     assert found.said.startswith("Use an ensemble of 0.") and "0.00 ×" not in found.said
     assert np.corrcoef(found.own["your ensemble"], gold)[0, 1] == pytest.approx((2 / 3) ** 0.5, abs=0.04)
+
+
+def test_the_rule_says_how_good_each_partner_must_be(own_model):
+    gold, best, close, useless = made_up(300, 1.2, 1, 0)
+    found = own_model(gold, best=best, close=close, useless=useless)
+    pattern = r"(\w+) agrees with best .*? above (\S+), and it is (\S+)\. .*? from (\S+) to (\S+)\.(?: |$)"
+    said = {name: [float(one) for one in numbers] for name, *numbers in re.findall(pattern, found.said)}
+    assert list(said) == ["close", "useless"]
+    for partner, (needed, has, alone, joined) in said.items():
+        mixed = stats.zscore(found.own[["best", partner]].to_numpy()).sum(axis=1)
+        assert joined == pytest.approx(stats.pearsonr(mixed, gold).statistic, abs=0.005)
+        assert (has > needed) == (joined > alone) == (partner == "close")
 
 
 def test_our_system_is_recommended_when_it_wins(own_model):

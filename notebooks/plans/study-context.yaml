@@ -24,6 +24,33 @@
   grid:
     language: [en, hr, sl, fi]
 
+# Every two of eight models. docs/protocol.md has the predictions.
+- name: joining-development
+  notebook: 08_multilingual_ensembles
+  parameters:
+    systems: [baseline]
+    joined_sets: {scws: en, mcl-wic-dev: en, am2ico-dev: any}
+    joined_rows: 500
+
+- name: joining-justmasters
+  notebook: 08_multilingual_ensembles
+  parameters:
+    pairs: cosimlex
+    systems: [justmasters]
+    take_apart: true
+
+- name: joining-pairs
+  notebook: 08_multilingual_ensembles
+  parameters:
+    systems: [baseline]
+    joined_sets: {cosimlex-en: en, cosimlex-hr: hr, cosimlex-sl: sl, cosimlex-fi: fi}
+
+- name: joining-usages
+  notebook: 08_multilingual_ensembles
+  parameters:
+    systems: [baseline]
+    joined_sets: {mcl-wic-test: en, wic-dev: en, dwug-en: en, am2ico-test: any, nordiachange: any}
+
 - name: usages
   notebook: 14_one_word_two_sentences
   parameters:

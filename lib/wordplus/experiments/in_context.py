@@ -1,5 +1,6 @@
 """What the notebooks on words in context share. A `table` holds word pairs in two contexts, or pairs of usages."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeAlias
@@ -10,16 +11,19 @@ from numpy.typing import ArrayLike
 
 from wordplus.contextual import systems, usages
 from wordplus.contextual.pairs import read_pairs
+from wordplus.contextual.projection import near_targets
 from wordplus.contextual.standardising import Standardiser
 from wordplus.contextual.transformer import Transformer
 from wordplus.contextual.usage_systems import cosines_between, encode_once
 from wordplus.errors import InputError
 from wordplus.scoring import usage_scores
+from wordplus.scoring.benchmark_files import pair_key
 from wordplus.scoring.context_scores import pair_groups, score_pairs, unscorable
 from wordplus.scoring.results import Result, compare
 from wordplus.scoring.scoreboard import sides
 from wordplus.storage import provenance, table_columns
-from wordplus.storage.downloads import LANGUAGES
+from wordplus.storage.downloads import LANGUAGES, fetch_file
+from wordplus.storage.table_cells import plain_rows
 
 Predictions: TypeAlias = pd.DataFrame | ArrayLike  # as a system's `predict` gives them, or a column of `layer_cosines`
 Rows = list[dict[str, object]]
@@ -44,16 +48,35 @@ def open_usages(source: str, encoding: str = "utf-8") -> pd.DataFrame:
     return table
 
 
+def read_scws() -> pd.DataFrame:
+    """SCWS gives each word a sentence of its own, as a set of usages does. Its `word` names both words."""
+
+    def marked(text: str) -> str:
+        return " ".join(re.sub(r"<b>\s*(.*?)\s*</b>", r" <strong>\1</strong> ", text).split())
+
+    records = [
+        (pair_key(row[1], row[3]), marked(row[5]), marked(row[6]), float(row[7]), row[1].lower() == row[3].lower())
+        for row in plain_rows(fetch_file("scws/ratings.txt"))
+    ]
+    return pd.DataFrame(records, columns=["word", "sentence1", "sentence2", "score", "is_one_word"])
+
+
+def shortened(table: pd.DataFrame) -> pd.DataFrame:
+    """Usages with only the words near each target, as `usage` reads them."""
+    sentences = [context.marked() for context in near_targets(usages.contexts_of(table))]
+    return table.assign(sentence1=sentences[: len(table)], sentence2=sentences[len(table) :])
+
+
 def _holds_usages(table: pd.DataFrame) -> bool:
     return "sentence1" in table
 
 
 def layer_cosines(
-    encoders: Iterable[str], table: pd.DataFrame, language: str, precision: str = "auto"
+    encoders: Iterable[str], table: pd.DataFrame, language: str, precision: str = "auto", up_to: float = 1
 ) -> dict[tuple[str, str], pd.DataFrame]:
     """For each model and form ("raw" or "standardised"), the targets' cosines, with a column for each layer.
 
-    For word pairs, the rows are every first context and then every second.
+    For word pairs, the rows are every first context and then every second. `up_to` is a share of the layers.
     """
     if language not in LANGUAGES:
         provenance.tell(
@@ -65,13 +88,15 @@ def layer_cosines(
     cosines = {}
     for given, short_name in short_names.items():
         encoder = Transformer(given, precision=precision)
+        depth = round(up_to * encoder.depth)
         if _holds_usages(table):
-            raw, rows = encode_once(encoder, usages.contexts_of(table))
+            raw, rows = encode_once(encoder, usages.contexts_of(table), depth)
         else:
-            raw = encoder.by_layer(systems.contexts_of(table))
+            raw = encoder.by_layer(systems.contexts_of(table), depth)
             rows = np.arange(raw.shape[1]).reshape(-1, 2).T  # each context's first target, and then its second
         model = short_name if are_distinct else given
-        for form, states in [("raw", raw), ("standardised", Standardiser.fit(encoder, language)(raw))]:
+        standardise = Standardiser(*(by_layer[: depth + 1] for by_layer in Standardiser.fit(encoder, language)))
+        for form, states in [("raw", raw), ("standardised", standardise(raw))]:
             cosines[model, form] = pd.DataFrame([cosines_between(layer, rows) for layer in states]).T
     return cosines
 
