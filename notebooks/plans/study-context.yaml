@@ -39,11 +39,17 @@
     systems: [justmasters]
     take_apart: true
 
-- name: joining-pairs
+- name: joining-english
   notebook: 08_multilingual_ensembles
   parameters:
     systems: [baseline]
-    joined_sets: {cosimlex-en: en, cosimlex-hr: hr, cosimlex-sl: sl, cosimlex-fi: fi}
+    joined_sets: {cosimlex-en: en}
+
+- name: joining-languages
+  notebook: 08_multilingual_ensembles
+  parameters:
+    systems: [baseline]
+    joined_sets: {cosimlex-hr: hr, cosimlex-sl: sl, cosimlex-fi: fi}
 
 - name: joining-usages
   notebook: 08_multilingual_ensembles
