@@ -55,7 +55,13 @@
   notebook: 08_multilingual_ensembles
   parameters:
     systems: [baseline]
-    joined_sets: {mcl-wic-test: en, wic-dev: en, dwug-en: en, am2ico-test: any, nordiachange: any}
+    joined_sets: {mcl-wic-test: en, wic-dev: en, dwug-en: en}
+
+- name: joining-usages-multilingual
+  notebook: 08_multilingual_ensembles
+  parameters:
+    systems: [baseline]
+    joined_sets: {am2ico-test: any, nordiachange: any}
 
 - name: usages
   notebook: 14_one_word_two_sentences
