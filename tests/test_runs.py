@@ -224,6 +224,7 @@ def test_a_jobs_kernel_is_reached_through_a_private_folder_and_git_reads_no_pipe
     assert set((tmp_path / "stdin").read_text().split()) == {"/dev/null"}
 
 
+@pytest.mark.slow
 def test_dask_gives_the_local_results_although_a_worker_dies(plan, finished, tmp_path):
     def start(*arguments):
         process = stack.enter_context(subprocess.Popen(arguments, cwd=tmp_path, stderr=subprocess.DEVNULL))
