@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from wordplus.contextual.contexts import Context
 
-_PADDING_STEP = 8
+_PADDING_STEP = 2
 _PIECES_PER_BATCH = 2048
 
 
