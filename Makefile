@@ -14,7 +14,7 @@ suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo 
 PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
 
 .PHONY: run test test-library test-all test-slow test-flair test-lowest test-lock lint lab install
-.PHONY: study study-static study-context light usage pair mini narrow refresh bench
+.PHONY: study study-static study-context light usage usage-english pair mini narrow refresh bench
 
 run: $(READY)
 	$(BIN)/wordplus run --jobs $(JOBS)
@@ -72,11 +72,11 @@ light: $(READY)
 	$(BIN)/wordplus run develop-light
 	rm -rf data/light && cp -r runs/develop-light/jobs/*/exports/light data/light
 
-usage: $(READY)
-	rm -rf runs/develop-usage
-	$(BIN)/wordplus run develop-usage
-	$(BIN)/wordplus publish runs/develop-usage
-	rm -rf data/usage && cp -r runs/develop-usage/jobs/*/exports/usage data/usage
+usage usage-english: $(READY)
+	rm -rf runs/develop-$@
+	$(BIN)/wordplus run develop-$@
+	$(BIN)/wordplus publish runs/develop-$@
+	rm -rf data/$@ && cp -r runs/develop-$@/jobs/*/exports/usage data/$@
 
 # `pair` reads the projections that `make usage` stores.
 pair: $(READY)

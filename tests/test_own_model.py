@@ -6,8 +6,6 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-import tiny_models
-from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
@@ -125,20 +123,3 @@ def test_both_contexts_of_a_pair_share_a_fold():
     assert gold[len(pairs)] == pairs["sim2"][0]
     with pytest.raises(wp.InputError, match="needs right answers"):
         gold_and_folds(pairs.drop(columns=["sim1", "sim2"]))
-
-
-def test_a_trials_rival_gains_nothing_by_leaving_rows_out():
-    development = pd.DataFrame({"model": ["picky", "whole"], "layer": 3, "score": [0.9, 0.7], "n": [50, 100]})
-    assert definitions("14").best_rival(development.assign(total=100)) == ("whole", 3)
-
-
-def test_a_trials_layers_are_scored_on_the_words_near_the_target(tmp_path):
-    tiny_models.save(tmp_path / "tiny", kind="wordpiece")
-    table = wp.read_usages("examples-en")
-    padded = table.assign(sentence1=table["sentence1"] + " the" * 12)
-    padded.to_csv(tmp_path / "near.csv", index=False)
-    padded.assign(sentence1=padded["sentence1"] + " cat" * 30).to_csv(tmp_path / "far.csv", index=False)
-    notebook = definitions("14", rivals=[str(tmp_path / "tiny")])
-    (near,) = notebook.rival_layers(notebook.rivals, str(tmp_path / "near.csv")).values()
-    expected = [stats.spearmanr(near[layer], table["score"]).statistic for layer in near.columns]
-    assert notebook.score_development(str(tmp_path / "far.csv"))["score"].tolist() == pytest.approx(expected)

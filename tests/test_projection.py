@@ -95,15 +95,14 @@ def test_the_mix_goes_to_the_model_that_knows():
     noise = np.random.default_rng(0).normal(size=(2, 200))
     cosines = pd.DataFrame({"useless": noise[0], "good": 0.1 * (labels + noise[1])})
     notebook = definitions("16", models=list(cosines))
-    assert notebook.choose_shares({"set": cosines}, {"set": pd.DataFrame({"label": labels})})["good"] >= 0.95
+    assert notebook.choose_shares({"set": cosines}, {"set": pd.DataFrame({"label": labels})})["good"] == 1
 
 
 def test_a_stored_system_mixes_what_was_fitted_in_any_order_of_rows(tiny, tmp_path, monkeypatch):
     monkeypatch.setitem(named_models.MODELS, "tiny too", named_models.MODELS["tiny"])
     notebook = definitions("16", directions=8, training=["mcl-wic-train", "mine.csv"])
     table = notebook.read_labelled("examples-en")
-    notebook.train_sets = {"examples-en": table}
-    start, learned = notebook.fit(tiny)
+    start, learned = notebook.fit(tiny, {"examples-en": table})
     notebook.store(tmp_path / "usage", {"tiny": learned, "tiny too": start}, {"tiny": 0.75, "tiny too": 0.25})
 
     before, after = (one.closeness(tiny, contexts_of(table)) for one in (start, learned))
@@ -114,14 +113,23 @@ def test_a_stored_system_mixes_what_was_fitted_in_any_order_of_rows(tiny, tmp_pa
     assert "CC BY-NC" in system.terms["mcl-wic-train"] and system.terms["mine.csv"] == "its owner's terms"
 
 
-def test_the_trials_rival_is_the_layer_that_leads_in_development(tiny, monkeypatch):
-    monkeypatch.setattr(wp, "system", lambda *_, **__: SimpleNamespace(predict=lambda table: table["score"]))
-    notebook = definitions("14", rivals=[tiny.model], baseline=lambda table: -table["score"])
-    layers = notebook.score_development("examples-en")
-    results = notebook.trial_results("examples-en", *notebook.best_rival(layers))
-    found = {system: result.score for system, result in results.items()}
-    assert found == pytest.approx({"baseline": -1, "best single layer": layers["score"].max(), "usage": 1})
-    assert layers["score"].nunique() > 1
+def test_a_left_out_score_owes_nothing_to_its_own_sources_labels(tiny):
+    table = definitions("16").read_labelled("examples-en")
+
+    def measured(own):
+        notebook = definitions("16", directions=8, same_source={"dev": "own"}, dev_sets={"dev": table[32:]})
+        notebook.train_sets = {"other": table[:16], "own": own}
+        return notebook.measure(tiny, *notebook.fit(tiny, notebook.train_sets))
+
+    honest, flipped = measured(table[16:32]), measured(table[16:32].assign(label=lambda rows: ~rows["label"]))
+    np.testing.assert_array_equal(honest["left out", "dev"], flipped["left out", "dev"])
+    assert not np.allclose(honest["after", "dev"], flipped["after", "dev"])
+
+
+def test_the_mix_follows_grades_where_the_labels_cannot_tell():
+    table = pd.DataFrame({"grade": [1, 2, 3, 4], "label": [False, False, True, True]})
+    cosines = pd.DataFrame({"coarse": [20, 10, 40, 30], "fine": [1, 2, 3, 4]})
+    assert definitions("16", models=list(cosines)).choose_shares({"set": cosines}, {"set": table})["fine"] == 1
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -1,4 +1,4 @@
-# Fits wp.system("usage") without any test set. `make usage` copies the result to data/usage.
+# Fits wp.system("usage") for other languages than English, without any test set. `make usage` copies the result to data/usage.
 - name: develop-usage
   notebook: 16_learning_the_directions
   parameters:

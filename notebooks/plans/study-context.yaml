@@ -63,17 +63,27 @@
     systems: [baseline]
     joined_sets: {am2ico-test: any, nordiachange: any}
 
+# Each test's development sets choose its rivals. The first of them sets the thresholds.
+- name: usages-english
+  notebook: 14_one_word_two_sentences
+  parameters:
+    trial:
+      mcl-wic-test: {language: en, development: [mcl-wic-dev]}
+      wic-dev: {language: en, development: ["wic-train[0:1]"]}
+      dwug-en: {language: en, development: [mcl-wic-dev]}
+    rivals: {RoBERTa large: 24, BERT large: 24, MPNet: 12}
+    precision: auto
+
 - name: usages
   notebook: 14_one_word_two_sentences
   parameters:
-    # Each test set, with the development sets that choose its rival's model and layer.
     trial:
-      mcl-wic-test: [mcl-wic-dev]
-      am2ico-test: [am2ico-dev]
-      nordiachange: [mcl-wic-dev, am2ico-dev, mcl-wic-ru-dev]
-      wic-dev: [mcl-wic-dev]
-      dwug-en: [mcl-wic-dev]
-    rivals: [FacebookAI/xlm-roberta-large, sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, google-bert/bert-base-multilingual-uncased]
+      am2ico-test: {language: fi, development: [am2ico-dev]}
+      nordiachange: {language: "no", development: [am2ico-dev, &fr "mcl-wic-fr-dev[0:1]", &ar "mcl-wic-ar-dev[0:1]", &zh "mcl-wic-zh-dev[0:1]"]}
+      mcl-wic-fr-test: {language: fr, development: [*fr, *ar, *zh]}
+      mcl-wic-ar-test: {language: ar, development: [*ar, *fr, *zh]}
+      mcl-wic-zh-test: {language: zh, development: [*zh, *fr, *ar]}
+    rivals: {XLM-R large: 20, MiniLM: 12, mBERT: 12}
     precision: auto
 
 - name: layers-english

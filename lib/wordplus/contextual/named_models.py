@@ -10,6 +10,7 @@ MODELS = {
     "MiniLM": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "BERT large": "google-bert/bert-large-uncased",
     "RoBERTa": "FacebookAI/roberta-base",
+    "RoBERTa large": "FacebookAI/roberta-large",
     "MPNet": "sentence-transformers/all-mpnet-base-v2",
 }
 

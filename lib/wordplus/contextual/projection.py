@@ -21,7 +21,7 @@ from wordplus.storage import files, paths
 
 FORMAT_VERSION = 1  # of usage.json, and of stored recipes
 REACH = 12  # words read on each side of a target
-TESTED_LANGUAGES = ("en", "fi", "no", "nb", "ru")
+TESTED_LANGUAGES = ("ar", "en", "fi", "fr", "no", "nb", "ru", "zh")
 
 
 def near_targets(contexts: Sequence[Context], reach: int = REACH) -> list[Context]:
@@ -76,7 +76,7 @@ class Projected(UsageSystem):
     ) -> None:
         self.folder = folder or paths.bundled("data", "usage")
         described = read_description(self.folder / "usage.json")
-        self.weights: dict[str, float] = described["weights"]
+        self.weights: dict[str, float] = {source: share for source, share in described["weights"].items() if share}
         self.terms: dict[str, str] = described["fitted on"]
         self.precision = precision
         self.device = device and checkpoints.resolve_device(device)
@@ -84,10 +84,9 @@ class Projected(UsageSystem):
             self.note = f"it was fitted on English and Finnish, and is untested on {language!r}"
             warnings.warn(self.note, stacklevel=3)
 
+    def part(self, source: str, contexts: Sequence[Context]) -> NDArray[np.float64]:
+        encoder = encoder_for(source, self.precision, self.device)
+        return Projection.load(projection_file(self.folder, source)).closeness(encoder, contexts)
+
     def closeness(self, contexts: Sequence[Context]) -> NDArray[np.float64]:
-        total = np.zeros(len(contexts) // 2)
-        for source, weight in self.weights.items():
-            if weight:
-                encoder = encoder_for(source, self.precision, self.device)
-                total += weight * Projection.load(projection_file(self.folder, source)).closeness(encoder, contexts)
-        return total
+        return np.asarray(sum(weight * self.part(source, contexts) for source, weight in self.weights.items()))

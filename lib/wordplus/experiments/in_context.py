@@ -61,6 +61,16 @@ def read_scws() -> pd.DataFrame:
     return pd.DataFrame(records, columns=["word", "sentence1", "sentence2", "score", "is_one_word"])
 
 
+def read_part(name: str) -> pd.DataFrame:
+    """As `read_usages`. "wic-train[1:3]" is folds 1 and 2 of a named set, and "scws" is its pairs of one word."""
+    if name == "scws":
+        return read_scws().query("is_one_word").drop(columns="is_one_word").reset_index(drop=True)
+    if found := re.fullmatch(r"([a-z\d-]+)\[(\d):(\d)\]", str(name)):
+        table = usages.read_usages(found[1])
+        return table[np.isin(usage_scores.folds(table), range(int(found[2]), int(found[3])))].reset_index(drop=True)
+    return usages.read_usages(name)
+
+
 def shortened(table: pd.DataFrame) -> pd.DataFrame:
     """Usages with only the words near each target, as `usage` reads them."""
     sentences = [context.marked() for context in near_targets(usages.contexts_of(table))]
