@@ -74,7 +74,7 @@ class Projected(UsageSystem):
     def __init__(
         self, language: str = "en", precision: str = "auto", folder: Path | None = None, device: str | None = None
     ) -> None:
-        self.folder = folder or paths.bundled("data", "usage")
+        self.folder = folder or paths.bundled("data", "usage-english" if language == "en" else "usage")
         described = read_description(self.folder / "usage.json")
         self.weights: dict[str, float] = {source: share for source, share in described["weights"].items() if share}
         self.terms: dict[str, str] = described["fitted on"]
