@@ -79,7 +79,7 @@
   parameters:
     trial:
       am2ico-test: {language: fi, development: [am2ico-dev]}
-      nordiachange: {language: "no", development: [am2ico-dev, &fr "mcl-wic-fr-dev[0:1]", &ar "mcl-wic-ar-dev[0:1]", &zh "mcl-wic-zh-dev[0:1]"]}
+      nordiachange: {language: "no", development: [am2ico-dev, &fr mcl-wic-fr-dev, &ar mcl-wic-ar-dev, &zh mcl-wic-zh-dev]}
       mcl-wic-fr-test: {language: fr, development: [*fr, *ar, *zh]}
       mcl-wic-ar-test: {language: ar, development: [*ar, *fr, *zh]}
       mcl-wic-zh-test: {language: zh, development: [*zh, *fr, *ar]}
