@@ -139,15 +139,23 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_the_shipped_system_is_small_states_its_terms_and_names_an_untested_language():
-    assert sum(path.stat().st_size for path in paths.bundled("data", "usage").iterdir()) < 5e6
-    assert "CC BY-NC" in wp.system("usage").terms["wic-train"]
+    assert sum(path.stat().st_size for path in paths.bundled("data").glob("usage*/*")) < 5e6
+    assert all("CC BY-NC" in terms for terms in wp.system("usage").terms.values())
     with pytest.warns(UserWarning, match="untested on 'sw'"):
         assert "untested" in wp.system("usage", "sw").note
 
 
+def test_only_english_is_read_by_english_models():
+    assert list(wp.system("usage").weights) == ["RoBERTa large", "BERT large"]
+    assert list(wp.system("usage", "fi").weights) == ["XLM-R large", "MiniLM"]
+
+
 @pytest.mark.slow
-def test_the_shipped_system_predicts_what_it_always_did_and_tells_everyday_senses_apart():
+@pytest.mark.parametrize(
+    ("language", "frozen"), [("en", [0.5981, 0.1219, 0.7652, 0.5365]), ("fi", [0.5742, 0.0902, 0.7892, 0.447])]
+)
+def test_the_shipped_system_predicts_what_it_did_when_frozen_and_tells_everyday_senses_apart(language, frozen):
     table = wp.read_usages("examples-en")
-    found = wp.system("usage", precision="float32").predict(table)
-    np.testing.assert_allclose(found[:4], [0.5742, 0.0902, 0.7892, 0.447], atol=1e-3)  # from the code that stored it
+    found = wp.system("usage", language, precision="float32").predict(table)
+    np.testing.assert_allclose(found[:4], frozen, atol=1e-3)
     assert wp.score_usages(found, table).score > 0.7
