@@ -83,7 +83,7 @@
       mcl-wic-fr-test: {language: fr, development: [*fr, *ar, *zh]}
       mcl-wic-ar-test: {language: ar, development: [*ar, *fr, *zh]}
       mcl-wic-zh-test: {language: zh, development: [*zh, *fr, *ar]}
-    rivals: {XLM-R large: 20, MiniLM: 12, mBERT: 12}
+    rivals: {XLM-R large: 24, MiniLM: 12, mBERT: 12}
     precision: auto
 
 - name: layers-english
