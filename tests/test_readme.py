@@ -53,11 +53,22 @@ def test_its_cosimlex_scores(name, language):
 
 
 @pytest.mark.parametrize(
-    ("label", "name"), [("MCL-WiC, English test", "mcl-wic-test"), ("WiC, development part", "wic-dev")]
+    ("label", "name"),
+    [
+        ("MCL-WiC, English", "mcl-wic-test"),
+        ("MCL-WiC, French", "mcl-wic-fr-test"),
+        ("MCL-WiC, Arabic", "mcl-wic-ar-test"),
+        ("MCL-WiC, Chinese", "mcl-wic-zh-test"),
+        ("WiC, English development part", "wic-dev"),
+        ("AM2iCo, Finnish", "am2ico-test"),
+        ("NorDiaChange, Norwegian", "nordiachange"),
+    ],
 )
 def test_its_usage_scores(label, name):
-    row = published("usage-scores", "usages").set_index(["system", "set"]).loc["usage", name]
-    assert CELLS[label][:2] == [f"{row.n:,}", with_interval(row)]
+    rows = published("usage-scores", "usages-english", "usages").set_index(["set", "system"]).loc[name]
+    steps = [short(rows.loc[system, "score"]) for system in ("best layer", "best part")]
+    assert (rows["n"] == rows["total"]).all()
+    assert CELLS[label][:4] == [f"{rows.loc['usage', 'n']:,}", *steps, with_interval(rows.loc["usage"])]
 
 
 def test_each_command_names_real_stages_with_their_seeds_and_minutes():
