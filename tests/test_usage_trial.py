@@ -11,6 +11,7 @@ from scipy import stats
 
 import wordplus as wp
 from wordplus.contextual import named_models
+from wordplus.contextual.projection import Projection
 from wordplus.experiments.in_context import read_part
 
 
@@ -76,3 +77,17 @@ def test_wics_reused_sentences_are_as_many_as_the_lesson_says(needs):
     needs("wic")
     test, learned = (read_part(name)[["sentence1", "sentence2"]] for name in ("wic-dev", "wic-train[1:5]"))
     assert test.isin(learned.to_numpy().ravel()).any(axis=1).sum() == 83
+
+
+def test_the_control_averages_a_parts_layers_and_ignores_its_matrix(tmp_path, monkeypatch):
+    tiny_models.save(tmp_path / "tiny", kind="wordpiece")
+    monkeypatch.setitem(named_models.MODELS, "tiny", str(tmp_path / "tiny"))
+    table = wp.read_usages("examples-en")
+    encoder = wp.Transformer(str(tmp_path / "tiny"), layers=2, precision="float32")
+    first, second = (encoder.encode(table[column]) for column in ("sentence1", "sentence2"))
+    shape = (3, 1, first.shape[1])
+    deaf = np.ones((2 * first.shape[1], 1))
+    Projection(np.array([[2, 3], [2, 3]]), np.zeros(shape), np.ones(shape), deaf).save(tmp_path / "tiny.npz")
+    found = definitions("14").controls(SimpleNamespace(folder=tmp_path), "tiny", "fi", "examples-en", ["examples-en"])
+    assert list(found) == ["part without its matrix"]
+    np.testing.assert_allclose(found["part without its matrix"][0]["test"], wp.cosine(first, second), atol=1e-4)
