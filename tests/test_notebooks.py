@@ -149,6 +149,9 @@ def test_the_widgets_answer_in_jupyterlab(page, lab):
     page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
     widgets = page.locator(".widget-vbox")
     expect(widgets).to_have_count(4, timeout=120_000)
+    shows(0, narrow.neighbours("teacher", among="context").index[-1])
+    for with_figure in (1, 3):
+        expect(widgets.nth(with_figure).locator("img")).to_have_count(1)
 
     enter(0, 0, "volcano")
     shows(0, narrow.neighbours("volcano", among="context").index[-1])
@@ -160,6 +163,7 @@ def test_the_widgets_answer_in_jupyterlab(page, lab):
     widgets.nth(1).locator(".widget-readout").fill("-1")
     page.keyboard.press("Enter")
     shows(1, ", ".join(narrow.dial(-1).neighbours("ship", 8).index))
+    expect(widgets.nth(1).locator("img")).to_have_count(1)
 
     widgets.nth(2).locator(".widget-readout").fill("1")
     page.keyboard.press("Enter")

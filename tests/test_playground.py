@@ -43,9 +43,9 @@ def test_a_distance_looks_the_same_in_every_direction(mini, monkeypatch):
 @pytest.mark.parametrize(
     ("typed", "said"), [("", "Type one word"), ("new york", "single words"), ("**mouse**", "mice")]
 )
-def test_a_box_says_what_to_type(mini, typed, said, capsys):
-    playground.neighbours_widget(mini, typed)
-    assert said in capsys.readouterr().out
+def test_a_box_says_what_to_type_in_a_first_state_that_needs_no_front_end(mini, typed, said):
+    (shown,) = playground.neighbours_widget(mini, typed).children[-1].outputs
+    assert said in shown["text"]
 
 
 def test_a_word_that_the_model_lacks_is_named_and_has_no_stand_in(mini, capsys):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from IPython.utils.capture import capture_output
 from scipy.linalg import orthogonal_procrustes
 
 from wordplus.contextual.contexts import parse
@@ -43,7 +44,19 @@ def _box(label: str, text: str) -> Any:
 
 
 def _live(show: Callable[..., None], subject: object, **controls: Any) -> Any:
-    return ipywidgets.VBox([*controls.values(), ipywidgets.interactive_output(partial(show, subject), controls)])
+    def draw() -> None:
+        show(subject, **{name: control.value for name, control in controls.items()})
+
+    # The first state is handed over whole. If the widget captured it, papermill could miss the cell's end, and hang.
+    with capture_output(stderr=False) as first:
+        draw()
+    text = {"output_type": "stream", "name": "stdout", "text": first.stdout}
+    figures = [{"output_type": "display_data", "data": one.data, "metadata": one.metadata} for one in first.outputs]
+    output = ipywidgets.Output(outputs=[text, *figures])
+    redraw = output.capture(clear_output=True, wait=True)(lambda change: draw())
+    for control in controls.values():
+        control.observe(redraw, "value")
+    return ipywidgets.VBox([*controls.values(), output])
 
 
 def _typed(text: str) -> list[str]:
