@@ -1,6 +1,6 @@
 import wordplus as wp
 
-model = wp.train("sample", preset="adaptive")  # or a file, folder or glob
+model = wp.train("sample")  # or a file, folder or glob
 summed, target = model.view("centred sum"), model.view("target")
 print(summed.neighbours("water"))
 print(wp.compare(wp.evaluate(summed, "wordsim353"), wp.evaluate(target, "wordsim353")))

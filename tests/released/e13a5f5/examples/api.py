@@ -1,7 +1,7 @@
 import wordplus as wp
 
 corpus = wp.Corpus("sample", max_tokens=50_000)
-model = wp.train(corpus, dim=50, epochs=2, seed=1)
+model = wp.train(corpus, dim=50, seed=1)
 model.save("my-model")
 assert wp.load_model("my-model").words == model.words
 
@@ -18,6 +18,10 @@ print(result.score, result.interval, result.coverage)
 
 gain = wp.compare(result, wp.evaluate(target, "wordsim353"))
 print(gain.difference, gain.interval, gain.p)
+
+views = {"mine": lambda model: model.target + 0.5 * model.context}
+tables = wp.compare_views(mini, ["wordsim353", "google semantic"], views)
+print(tables.contrasts.query("first == 'mine'")[["benchmark", "second", "difference", "low", "high"]])
 
 bert = wp.Transformer(layers=[8, 9], pooling="first")
 text = "The <strong>bank</strong> of the <strong>river</strong> gave way."

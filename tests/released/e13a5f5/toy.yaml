@@ -1,0 +1,3 @@
+- notebook: toy
+  grid:
+    x: [1, 2]
