@@ -3,20 +3,18 @@ import gzip
 import io
 import json
 import lzma
-import re
 import textwrap
 import tracemalloc
 import unicodedata
 import zipfile
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import wordplus as wp
-from wordplus.text import corpus, token_ids, tokens
+from wordplus.text import token_ids, tokens
 
 TEXT = "Čaša je na stolu.\nPää, ja null!\n"
 TOKENS = [["čaša", "je", "na", "stolu"], ["pää", "ja", "null"]]
@@ -330,11 +328,3 @@ def test_a_long_record_takes_a_few_times_its_size(write):
     tracemalloc.stop()
     assert longest < 300_000 and peak < 4 * path.stat().st_size
     assert token_ids.encode(record).counts.tolist() == [300_000] * 2
-
-
-def test_the_cache_key_covers_every_module_that_reading_imports():
-    package = Path(wp.__file__).parent
-    assert package / "text" / "scanning.py" in corpus._MODULES
-    for module in corpus._MODULES:
-        imported = re.findall(r"^ *(?:from|import) wordplus\.(\w+)", module.read_text("utf-8"), re.MULTILINE)
-        assert set(imported) <= {"text", "storage", "errors"}, module

@@ -406,3 +406,22 @@ def test_the_large_corpora_match_their_digests(needs, monkeypatch, name):
     needs(name)
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
     assert len(wp.fetch(name)) == sources.selections()[name].files
+
+
+@pytest.mark.parametrize(("asked", "waits"), [(3600, [0]), (250, [250, 250, 0])])
+def test_the_wait_is_bounded_and_explained(server, one_file, capsys, asked, waits):
+    server.refusals = [(429, {"Retry-After": asked})] * 20
+    with pytest.raises(wp.UnavailableError, match=rf"busy \(HTTP 429\).* {asked:,} s. Run it again later"):
+        wp.fetch("toy")
+    assert server.waits == waits
+    assert capsys.readouterr().err.count("busy (HTTP 429). Trying again in 250 s.") == len(waits) - 1
+
+
+def test_many_files_of_one_repository_take_one_request(server, listed, monkeypatch):
+    (url,) = {download.archive() for download in sources.catalogue()["wikipedia"]}
+    assert re.fullmatch("https://github.com/jason-feng/wikiVisual/archive/[0-9a-f]{40}.tar.gz", url)
+    monkeypatch.setattr(sources.Download, "archive", lambda _: f"{server.url}/archive")
+    monkeypatch.setattr(downloads, "_MOST_REQUESTS", 5)
+    server.pages["/archive"] = tar_of(REPOSITORY | {"data/fi/1990/3.xml": b"changed as it was packed"})
+    assert contents(wp.fetch("toy")) == contents(stored()) == listed
+    assert server.requests == ["/archive", "/1990/3.xml"]

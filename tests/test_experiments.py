@@ -125,7 +125,13 @@ def test_an_analogy_with_an_unknown_word_gets_no_stand_in(lesson, models, capsys
     said = capsys.readouterr().out
     assert found.split.empty and "in its place" not in said
     assert all(part in said for part in ["vocabulary: puppy", "vocabulary: kitten", "Choose words that the model"])
-    assert probe_words(models[0], "puppy", count=1) == ["w6"]
+    assert probe_words(models[0], "puppy", count=1) == []
+
+
+@pytest.mark.parametrize("number", ["02", "03"])
+def test_a_lesson_lists_no_word_in_place_of_an_unknown_one(lesson, models, capsys, number):
+    lesson(number, models[:1], words=["blockchain"], **{"benchmarks": []} if number == "03" else {})
+    assert "Left out, as not in the vocabulary: blockchain" in capsys.readouterr().out
 
 
 def test_the_spectrum_and_the_removals(lesson, models, rated):

@@ -52,6 +52,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
         self.send_header("X-Repo-Commit", commit)
         self.send_header("X-Error-Code", code)
+        self.send_header("Retry-After", self.server.retry_after)
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)
@@ -72,6 +73,7 @@ def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         running.root, running.main, running.requests, running.withheld = tmp_path / "served", NEW, [], set()
         running.refusals = []  # for each request in turn: nothing, or a status and the hub's code for it
+        running.retry_after = "0"
         address = f"http://127.0.0.1:{running.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", address)
         template = address + "/{repo_id}/resolve/{revision}/{filename}"
@@ -136,7 +138,7 @@ def test_every_model_behind_the_recipes_is_pinned():
     assert set(named_models.MODELS.values()) <= set(hub.PINNED)
 
 
-def test_another_revision_serves_offline_with_a_warning(server, tmp_path, monkeypatch):
+def test_no_other_revision_stands_in_for_the_pinned_one(server, tmp_path, monkeypatch):
     tiny_models.save(server.root / NEW)
     cached = tmp_path / "cache" / "models--someone--tiny"
     shutil.copytree(server.root / NEW, cached / "snapshots" / NEW)
@@ -144,9 +146,10 @@ def test_another_revision_serves_offline_with_a_warning(server, tmp_path, monkey
     (cached / "refs" / "main").write_text(NEW)
     monkeypatch.setitem(hub.PINNED, NAME, OLD)
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
-    with pytest.warns(UserWarning, match="aaaaaaa cannot be had.*bbbbbbb"):
-        np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
-    assert server.requests == [] and provenance.read_notes(tmp_path)["models"][NAME] == NEW
+    with pytest.raises(wp.UnavailableError, match="not fully downloaded"):
+        vectors(NAME)
+    np.testing.assert_array_equal(vectors(f"{NAME}@main"), vectors(server.root / NEW))
+    assert server.requests == []
 
 
 @pytest.mark.parametrize("downloaded", [lambda name: None, checkpoints.config, checkpoints.tokenizer])
@@ -216,6 +219,7 @@ def test_a_missing_folder_is_not_sought_on_the_hub(server, tmp_path):
     [
         ((401, "GatedRepo"), "it is gated.*hf auth login"),
         ((403, "GatedRepo"), "it is gated"),
+        ((404, "RevisionNotFound"), "no revision 'main'"),
         ((401, ""), "no such folder, and no such model"),
         ((404, "RepoNotFound"), "no such folder, and no such model"),
     ],
@@ -256,3 +260,34 @@ def test_a_job_notes_the_precision_and_device_that_ran(server, tmp_path):
     encoder = wp.Transformer(NAME, precision="auto", device="cpu")
     ran = str(encoder.network().dtype).removeprefix("torch.")
     assert provenance.read_notes(tmp_path)["precision"] == {f"{NAME} in {ran}": "cpu"}
+
+
+@pytest.mark.parametrize("answered", [0, 1, 2], ids=["the list", "a file's size", "its content"])
+@pytest.mark.parametrize(("asked", "waits"), [("0", [2, 10, 60, 240]), ("250", [250, 250]), ("3600", [])])
+def test_a_lasting_429_is_waited_for_once_and_with_a_reason(server, monkeypatch, capsys, answered, asked, waits):
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    tiny_models.save(server.root / NEW)
+    server.refusals, server.retry_after = [None] * answered + [(429, "")] * 99, asked
+    with pytest.raises(wp.UnavailableError, match="429.*Run it again later"):
+        hub.with_config(NAME)
+    assert slept == waits and capsys.readouterr().err.count("the server is busy") == len(waits)
+
+
+def test_a_language_model_leaves_its_tokeniser_whole_for_an_encoder(server):
+    tiny_models.language_model(server.root / NEW)
+    wp.Model.from_language_model(NAME)
+    settings = hub.with_config(NAME) / "tokenizer_config.json"
+    settings.unlink()  # it was fetched; without it, the cache is as another program may leave it
+    np.testing.assert_array_equal(vectors(NAME), vectors(server.root / NEW))
+    assert settings.is_file()
+
+
+@pytest.mark.parametrize(
+    ("options", "said"), [({"tied": True}, "weights are tied"), ({"quantization": {"bits": 4}}, "quantised")]
+)
+def test_a_language_model_is_refused_before_its_weights_are_fetched(server, options, said):
+    tiny_models.language_model(server.root / NEW, **options)
+    with pytest.raises(wp.InputError, match=said):
+        wp.Model.from_language_model(NAME)
+    assert not any("safetensors" in path for path in server.requests)

@@ -1,13 +1,13 @@
-"""The aligned sum, and two matrices from gensim, from Stanford's files and from language models."""
+"""The aligned sum, and two matrices from gensim and from Stanford's files."""
+
+import gzip
 
 import numpy as np
 import pytest
-import tiny_models
-from gensim.models import Word2Vec
+from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec, fasttext
+from gensim.models.doc2vec import TaggedDocument
 from helpers import definitions
 from scipy.linalg import orthogonal_procrustes
-from tokenizers import decoders
-from transformers import AutoConfig, AutoModelForCausalLM
 
 import wordplus as wp
 
@@ -66,7 +66,7 @@ def test_a_paths_turns_give_gensims_probabilities(two_topics):
 @pytest.mark.parametrize("header", ["", "2 2\n"])
 def test_stanfords_text_with_both_matrices(write, header):
     path = write("vectors.txt", f"{header}the 1 2 9 3 4 9\ncat 5 6 9 7 8 9\n<unk> 0 0 0 0 0 0\n")
-    model = wp.load_model(path, format="glove")
+    model = wp.load_model(path, format="glove", dim=None if header else 2)
     assert (model.words, model.target.tolist(), model.context.tolist()) == (
         ["the", "cat"],
         [[1, 2], [5, 6]],
@@ -86,47 +86,57 @@ def test_stanfords_binary_needs_its_own_vocabulary(write):
         wp.load_model(path, format="glove")
 
 
-@pytest.mark.parametrize("width", [25, 50, 300])
-def test_published_glove_vectors_are_one_matrix(write, width):
-    with pytest.raises(wp.InputError, match="are one matrix"):
-        wp.load_model(write("glove.txt", "the" + " 0.5" * width), format="glove")
+def test_its_binary_may_be_compressed(write):
+    write("vocab.txt", "the 40\n")
+    path = write("vectors.bin.gz", gzip.compress(np.array([1, 2, 9, 3, 4, 9], "<f8").tobytes()))
+    assert wp.load_model(path, format="glove").view("sum")["the"].tolist() == [4, 6]
 
 
-def language_model(folder, family, tied, **saving):
-    pieces = tiny_models.tokenizer()
-    pieces.backend_tokenizer.decoder = decoders.ByteLevel()
-    config = AutoConfig.for_model(family, vocab_size=len(pieces), tie_word_embeddings=tied, **tiny_models.SIZES)
-    network = AutoModelForCausalLM.from_config(config)
-    network.save_pretrained(folder, **saving)
-    pieces.save_pretrained(folder)
-    return network, pieces
+@pytest.mark.parametrize("width", [20, 25, 50, 80, 96, 300])
+@pytest.mark.parametrize("has_header", [False, True])
+def test_stanfords_default_text_is_one_matrix(write, width, has_header):
+    row = " 0.5" * width + "\n"
+    path = write("glove.txt", (f"2 {width}\n" if has_header else "") + f"the{row}cat{row}<unk>{row}")
+    with pytest.raises(wp.InputError, match="one matrix"):
+        wp.load_model(path, format="glove")
+    assert wp.load_vectors(path).vectors.shape == (3, width)
 
 
-@pytest.mark.parametrize(("family", "shard"), [("gpt_neox", "1GB"), ("llama", "5KB")])
-def test_a_language_models_two_rows_for_each_whole_word(tmp_path, family, shard):
-    network, pieces = language_model(tmp_path, family, False, max_shard_size=shard)
-    for path in sorted(tmp_path.glob("model-*.safetensors"), key=lambda path: path.stat().st_size)[:-2]:
-        path.unlink()  # all but the two that hold the matrices
-    model = wp.Model.from_language_model(tmp_path)
-    assert {"tiger", "otter", "river"} <= set(model.words) and all(word.isalpha() for word in model.words)
-    rows = [pieces(f" {word}", add_special_tokens=False).input_ids for word in model.words]
-    for ours, layer in [
-        (model.target, network.get_input_embeddings()),
-        (model.context, network.get_output_embeddings()),
+@pytest.mark.parametrize("text", ["cat 0.1, 0.2, 0.3\ndog 0.3, 0.4, 0.5\n", "cat 0.1; 0.2\n", "cat,0.1, 0.2\n"])
+def test_numbers_never_become_part_of_a_word(write, text):
+    with pytest.raises(wp.InputError, match="line 1"):
+        wp.load_vectors(write("vectors.txt", text))
+
+
+def test_only_gensims_trained_words_are_read(two_topics, tmp_path):
+    lines = [line.split() for line in two_topics[:100]]
+    documents = [TaggedDocument(words, [number]) for number, words in enumerate(lines)]
+    untrained, quantised = Word2Vec(vector_size=4), KeyedVectors(2, dtype=np.int8)
+    untrained.build_vocab(lines)
+    quantised.add_vectors(["cat"], [[1, 2]])
+    path = str(tmp_path / "saved")
+    for peer, said in [
+        (Doc2Vec(documents, dm=0, vector_size=4), "not a Doc2Vec"),
+        (untrained, "never trained"),
+        (quantised, "KeyedVectors|int8"),
     ]:
-        theirs = layer.weight.detach().numpy()[np.ravel(rows)]
-        np.testing.assert_allclose(
-            ours, theirs / np.linalg.norm(theirs - theirs.mean(axis=0), axis=1).mean(), atol=1e-5
-        )
+        peer.save(path)
+        with pytest.raises(wp.InputError, match=said):
+            wp.Model.from_gensim(peer)
+        for load in (wp.load_model, wp.load_vectors):
+            with pytest.raises(wp.InputError, match=said):
+                load(path, allow_pickle=True)
+    peer = Doc2Vec(documents, dm=1, vector_size=4)
+    peer.save(path)
+    np.testing.assert_array_equal(wp.load_vectors(path, allow_pickle=True).vectors, peer.wv.vectors)
 
 
-def test_a_tied_or_damaged_language_model_is_refused(tmp_path):
-    language_model(tmp_path, "llama", True)
-    with pytest.raises(wp.InputError, match="weights are tied"):
-        wp.Model.from_language_model(tmp_path)
-    (tmp_path / "model.safetensors").write_text("cut short")
-    with pytest.raises(wp.InputError, match="needs a sound tokenizer.json and model.safetensors"):
-        wp.Model.from_language_model(tmp_path)
+def test_fasttexts_tree_is_refused_though_its_file_names_noise_words(two_topics, tmp_path):
+    peer = FastText([line.split() for line in two_topics[:100]], hs=1, negative=5, vector_size=4, bucket=50)
+    np.testing.assert_array_equal(wp.Model.from_gensim(peer).context[0], peer.syn1neg[0])  # gensim trained both
+    fasttext.save_facebook_model(peer, str(tmp_path / "tree.bin"))
+    with pytest.raises(wp.InputError, match="tree nodes"):
+        wp.Model.from_gensim(fasttext.load_facebook_model(str(tmp_path / "tree.bin")))
 
 
 def test_the_intervention_takes_as_many_mentions_from_elsewhere():

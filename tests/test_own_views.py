@@ -95,7 +95,7 @@ def test_the_neighbours_that_recur_by_hand():
     ]
     found = wp.stability(spaces, words="Duty", k=2)
     assert found.to_dict("index") == {"Duty": {"overlap": pytest.approx((0.5 + 1 + 0.5) / 3), "recurring": ["honour"]}}
-    assert wp.stability(spaces, words=[]).empty
+    assert wp.stability(spaces, words=[], k=2).empty
     with pytest.raises(wp.InputError, match="Did you mean 'honour'"):
         wp.stability(spaces, words=["honor"])
     with pytest.raises(wp.InputError, match="two or more spaces"):

@@ -157,3 +157,31 @@ def test_a_dry_run_lists_the_jobs_and_what_they_lack_and_writes_nothing(tmp_path
 def test_the_command_line_prints_no_traceback(tmp_path):
     refused = wordplus("run", "own-corpus", cwd=tmp_path)
     assert (refused.returncode, refused.stderr.count("\n")) == (2, 1) and "-p corpus=" in refused.stderr
+
+
+def test_a_selected_value_leaves_out_the_grids_that_lack_it(load):
+    (job,) = load("- {notebook: 01_toy, grid: [word: [a, b], size: [1, 2]]}", word="b")
+    assert job.parameters == {"word": "b"}
+
+
+def test_one_item_in_a_grid_is_a_list_of_one(load):
+    assert [job.parameters["words"] for job in load("- {notebook: 01_toy, grid: {words: [a, b]}}")] == [["a"], ["b"]]
+
+
+def test_two_parameters_cells_are_refused(load, tmp_path):
+    notebook(tmp_path / "mine.ipynb", "x = 1", v4.new_code_cell("y = 1", metadata={"tags": ["parameters"]}))
+    with pytest.raises(wp.InputError, match="2 cells are tagged"):
+        load("- {notebook: mine, grid: {y: [1, 2]}}")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["-p", "corpus=sample", "-p", "corpus=classic"], "-p corpus is given twice"),
+        (["--out", "a", "--out=b"], "--out is given twice"),
+        (["--only", "07", "-p", "corpus=sample"], "Unknown parameter 'corpus'"),
+    ],
+)
+def test_no_option_is_ignored(tmp_path, arguments, said):
+    refused = wordplus("run", "--dry-run", *arguments, cwd=tmp_path)
+    assert refused.returncode == 2 and said in refused.stderr

@@ -140,13 +140,13 @@ def test_a_newer_format_is_refused(tmp_path):
 
 def test_the_shipped_system_is_small_states_its_terms_and_names_an_untested_language():
     assert sum(path.stat().st_size for path in paths.bundled("data").glob("usage*/*")) < 5e6
-    assert all("CC BY-NC" in terms for terms in wp.system("usage").terms.values())
+    assert all("CC BY-NC" in terms for terms in wp.system("usage", "en").terms.values())
     with pytest.warns(UserWarning, match="untested on 'sw'"):
         assert "untested" in wp.system("usage", "sw").note
 
 
 def test_only_english_is_read_by_english_models():
-    assert list(wp.system("usage").weights) == ["RoBERTa large", "BERT large"]
+    assert list(wp.system("usage", "en").weights) == ["RoBERTa large", "BERT large"]
     assert list(wp.system("usage", "fi").weights) == ["XLM-R large", "MiniLM"]
 
 

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -99,6 +101,59 @@ def test_resume_does_not_skip_what_has_changed_or_what_the_last_run_did_not_reac
     assert run("a", resume=True)[0]["error"] == "it ran"
 
 
+READER = """
+import tempfile
+
+import wordplus as wp
+
+wp.Space(["a"], [[1]]).save(scratch := tempfile.mktemp(".vec"))
+wp.load_vectors(scratch), __import__("os").remove(scratch)
+wp.Model(["a"], [[1]], [[1]]).view("helper:view")
+wp.Corpus("texts").open()
+wp.read_benchmark("pairs.csv", "similarity"), wp.load_vectors("mine.vec")
+import plain
+"""
+READ = {
+    "helper.py": "import inner\nview = lambda model: model.target\n",
+    "inner.py": "",
+    "plain.py": "",
+    "texts/one.txt": "a b\n",
+    "pairs.csv": "cat,dog,7\n",
+    "mine.vec": "cat 1 2\n",
+}
+
+
+def test_resume_runs_a_job_again_if_a_file_or_module_that_it_read_has_changed(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in READ.items():
+        write(name, text)
+    notebook(tmp_path / "toy.ipynb", "x = 0", READER)
+    write("toy.yaml", "- toy")
+    assert run()[0]["status"] == "done"
+    shutil.copytree(OUT, "first")
+    monkeypatch.setattr("wordplus.running.execution.execute", lambda *_: {"status": "failed", "error": "it ran"})
+
+    def is_kept():
+        shutil.rmtree(OUT)
+        shutil.copytree("first", OUT)
+        return run(resume=True)[0]["status"] == "done"
+
+    for name, text in READ.items():
+        write(name, text + "\n")
+        assert not is_kept(), name
+        write(name, text)
+        assert is_kept(), name
+    write("texts/two.txt", "c d")
+    assert not is_kept()
+
+
+def test_a_wrong_magic_is_named(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    notebook(tmp_path / "toy.ipynb", "x = 0", "%no_such_magic")
+    write("toy.yaml", "- toy")
+    assert "`%no_such_magic` not found" in run()[0]["error"]
+
+
 @pytest.mark.parametrize("name", ["exports/vectors.txt", "tables/mine.csv"])
 def test_a_job_whose_folder_holds_the_users_work_runs_beside_it(work, name, capsys):
     job = job_of("a")
@@ -125,7 +180,7 @@ def test_a_run_that_cannot_start_changes_nothing(work):
     before = ownership.on_disk(OUT)
     with pytest.raises(wp.InputError, match="No Dask scheduler"):
         run(scheduler="nonsense://127.0.0.1")
-    with FileLock(OUT / "jobs/.lock"), pytest.raises(OSError, match="lock"):
+    with FileLock(OUT / "jobs/.lock"), pytest.raises(wp.InputError, match="another run is using this folder"):
         run()
     assert ownership.on_disk(OUT) == before
 
@@ -211,6 +266,9 @@ def test_a_list_of_own_files_cannot_reach_outside_its_folder(write, tmp_path):
         ("static/fast_trainer.py", "static/kernel.py", True),
         ("static/fast_trainer.py", "static/simd.py", True),
         ("static/fast_trainer.py", "static/space.py", False),
+        ("text/corpus.py", "text/scanning.py", True),
+        ("text/corpus.py", "storage/table_cells.py", True),
+        ("static/training.py", "static/gensim_trainer.py", True),
         ("contextual/transformer.py", "contextual/word_pieces.py", True),
     ],
 )
@@ -221,6 +279,18 @@ def test_a_cache_key_follows_the_source_that_fills_it(tmp_path, monkeypatch, mod
     with (source_code.PACKAGE / edited).open("a") as stream:
         stream.write("CHANGED = True\n")
     assert (source_code.of_module(source_code.PACKAGE / module) != before) == changes
+
+
+def test_an_edit_to_inlined_code_gives_a_new_kernel(tmp_path):
+    copy = shutil.copytree(source_code.PACKAGE, tmp_path / "wordplus", ignore=shutil.ignore_patterns("__pycache__"))
+    script = (
+        "import numpy as np; from wordplus.static import kernel\n"
+        "rows = np.full(16, 3, np.float32); kernel.compose_all(rows, 16, np.int32([0]), np.arange(2)); print(rows[0])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"3.0\n"
+    (simd,) = copy.rglob("simd.py")
+    simd.write_text(simd.read_text().replace('"fmul"', '"fadd"'))
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"4.0\n"
 
 
 def test_a_cached_model_is_trained_again_by_another_trainer(two_topics, empty_home, monkeypatch):

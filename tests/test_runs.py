@@ -261,6 +261,7 @@ def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
         f"benchmarks=similarity:{pairs}",
         "dim=16",
         "sample=0",
+        "words=king,он",
         "seeds=1,2",
     ]
     done = wordplus(
@@ -276,6 +277,6 @@ def test_own_corpus_on_text_that_is_not_english(write, tmp_path):
     assert "too uncertain to say. On pairs.csv" in report and "We cannot say which is best" in report
     (linked,) = re.findall(r'href="([^"]*)">aligned-sum.vec</a>: the study, and not this run', report)
     assert (tmp_path / "out" / linked).is_file() and "under all 2 seeds" in report
-    assert "Methods. We trained" in report and "Not in the vocabulary: king" in report and "At full scale" not in report
+    assert "Methods. We trained" in report and "not in the vocabulary: king" in report and "At full scale" not in report
     (exported,) = tmp_path.glob("out/jobs/*/exports/sum.vec")
     assert "\nон " in exported.read_text("utf-8")

@@ -107,7 +107,7 @@ def test_no_system_for_usages_rates_what_it_cannot_read(tiny, usages, tmp_path):
     plain = projection.Projection(np.array([[1, 2], [2, 4]]), 0 * scale, scale, np.eye(32))
     plain.save(projection.projection_file(tmp_path, "mBERT"))
     files.write_json(tmp_path / "usage.json", {"format": 1, "weights": {"mBERT": 1.0}, "fitted on": {}})
-    system = projection.Projected(precision="float32", folder=tmp_path)
+    system = projection.Projected("en", precision="float32", folder=tmp_path)
     assert missing(system.predict(usages)) == [0]
 
 

@@ -4,7 +4,7 @@ import string
 
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
-from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 TEXT = "the tiger and the otter swam to the bank of the river"
 SPECIAL = ["<s>", "<pad>", "</s>", "<unk>"]
@@ -58,5 +58,14 @@ def save(folder, family="bert", kind="bytes", seed=0, sizes=None, **saving):
     config.initializer_range = 0.3
     network = AutoModel.from_config(config).eval()
     network.save_pretrained(folder, **saving)
+    pieces.save_pretrained(folder)
+    return network, pieces
+
+
+def language_model(folder, family="llama", tied=False, pieces=None, shard="1GB", **settings):
+    pieces = pieces or tokenizer()
+    config = AutoConfig.for_model(family, vocab_size=len(pieces), tie_word_embeddings=tied, **SIZES, **settings)
+    network = AutoModelForCausalLM.from_config(config)
+    network.save_pretrained(folder, max_shard_size=shard)
     pieces.save_pretrained(folder)
     return network, pieces

@@ -9,7 +9,7 @@ from typing import Any
 from wordplus.errors import InputError, UnavailableError
 from wordplus.storage.paths import ensure_numba_cache as _ensure_numba_cache
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _ensure_numba_cache()  # here, since it must run before any module that compiles
 

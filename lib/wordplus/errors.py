@@ -1,9 +1,8 @@
 """The two errors that a user is expected to meet."""
 
 import difflib
-import pkgutil
 from collections.abc import Iterable
-from typing import Any
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -27,9 +26,6 @@ def require_choice(what: str, name: object, choices: Iterable[str]) -> None:
         raise InputError(f"Unknown {what} {name!r}.{hint} The choices are: {', '.join(known)}.")
 
 
-def imported(what: str, name: str) -> Any:
-    """The function that "module:function" names."""
-    try:
-        return pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"Cannot import the {what} {name!r} ({error}).") from None
+def require_count(what: str, value: object, lowest: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
+        raise InputError(f"{what} must be a whole number, {lowest} or more, not {value!r:.40}.")

@@ -142,7 +142,7 @@ def build(
 
 def system(
     name: str,
-    language: str = "en",
+    language: str | None = None,
     *,
     stand_ins: bool = False,
     precision: str = "auto",
@@ -152,14 +152,16 @@ def system(
     """For one word in two sentences, "usage". For two words in one context, any of these:
 
     "baseline" (the shared task's), "justmasters" (the paper's), and our own "pair", "small" and "light".
+    With no language, "usage" and "pair" take their multilingual models, and "justmasters" is the English one.
     """
     require_choice("system", name, SYSTEMS)
     if name == "usage":
         return Projected(language, precision, device=device)
-    if name == "baseline":
-        return build(ROWS["en"][0], language, device=device)
     if name == "pair":
         return Recipe("english" if language == "en" else "multilingual", language, precision, device=device)
+    language = language or "en"
+    if name == "baseline":
+        return build(ROWS["en"][0], language, device=device)
     if name in ("small", "light"):
         return Recipe(name, language, precision, device=device)
     require_choice("language for JUSTMasters", language, LANGUAGES)

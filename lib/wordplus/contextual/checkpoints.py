@@ -8,7 +8,7 @@ from typing import Any
 from wordplus.contextual import hub
 from wordplus.contextual.hub import revision as revision
 from wordplus.errors import InputError, require_choice
-from wordplus.storage import files, provenance
+from wordplus.storage import files, hub_files, inputs, provenance
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-uncased"
 
@@ -62,6 +62,8 @@ def _config(name: str, revision: str) -> Any:
     from transformers import AutoConfig
 
     provenance.note("models", name, revision)
+    if hub_files.is_local(name):
+        inputs.existing(name)
     loaded = _load(AutoConfig, name)
     _refuse_own_code(name, "config.json")
     if not all(isinstance(getattr(loaded, size, None), int) for size in ("num_hidden_layers", "hidden_size")):

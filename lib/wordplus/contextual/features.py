@@ -13,7 +13,7 @@ import numpy as np
 from wordplus.contextual import wordnet
 from wordplus.contextual.contexts import Context, parse
 from wordplus.errors import require_choice
-from wordplus.static.pretrained import SpacyVectors, spacy_pipeline
+from wordplus.static.pretrained import pretrained, spacy_pipeline
 from wordplus.static.space import Matrix, unit
 from wordplus.text.corpus import Corpus
 from wordplus.text.tokens import Tokenizer
@@ -48,7 +48,7 @@ def describe(context: Context) -> list[dict[str, Any]]:
     from nltk import edit_distance
 
     first, second = (word.lower() for word in context.words)
-    gap = np.nan_to_num(np.subtract(*unit(SpacyVectors("en").lookup([first, second]))), nan=0)
+    gap = np.nan_to_num(np.subtract(*unit(pretrained("spacy-en").lookup([first, second]))), nan=0)
     shared = {
         "synonym": float(wordnet.are_synonyms(first, second)),
         "antonym": float(wordnet.are_antonyms(first, second)),

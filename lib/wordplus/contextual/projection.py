@@ -72,16 +72,20 @@ class Projected(UsageSystem):
     name = "usage"
 
     def __init__(
-        self, language: str = "en", precision: str = "auto", folder: Path | None = None, device: str | None = None
-    ) -> None:
+        self, language: str | None = None, precision: str = "auto",
+        folder: Path | None = None, device: str | None = None,
+    ) -> None:  # fmt: skip
         self.folder = folder or paths.bundled("data", "usage-english" if language == "en" else "usage")
         described = read_description(self.folder / "usage.json")
         self.weights: dict[str, float] = {source: share for source, share in described["weights"].items() if share}
         self.terms: dict[str, str] = described["fitted on"]
         self.precision = precision
         self.device = device and checkpoints.resolve_device(device)
-        if language not in TESTED_LANGUAGES:
+        if language is None:
+            self.note = 'no language was named, so it runs the multilingual models; for English, "en" is better'
+        elif language not in TESTED_LANGUAGES:
             self.note = f"it was fitted on English and Finnish, and is untested on {language!r}"
+        if self.note:
             warnings.warn(self.note, stacklevel=3)
 
     def part(self, source: str, contexts: Sequence[Context]) -> NDArray[np.float64]:

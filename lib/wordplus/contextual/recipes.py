@@ -53,8 +53,9 @@ class Recipe(System):
     """
 
     def __init__(
-        self, recipe: str, language: str, precision: str = "auto", path: Path | None = None, device: str | None = None
-    ) -> None:
+        self, recipe: str, language: str | None, precision: str = "auto",
+        path: Path | None = None, device: str | None = None,
+    ) -> None:  # fmt: skip
         self.path = path or paths.bundled("data", "light" if recipe == "light" else "pair.json")
         stored = read_description(self.path / "recipes.json" if self.path.is_dir() else self.path)
         require_choice("recipe", recipe, stored["recipes"])
@@ -66,8 +67,11 @@ class Recipe(System):
         self.name, self.language, self.precision = f"{recipe} recipe", language, precision
         self.device = device and checkpoints.resolve_device(device)
         self.standardiser = cache(self._standardiser)
-        if language not in LANGUAGES:
+        if language is None:
+            self.note = 'no language was named, so it runs the multilingual models; "en" has a recipe of its own'
+        elif language not in LANGUAGES:
             self.note = f"there is no data for {language!r}, so this is the {recipe} recipe, untested on that language"
+        if self.note:
             warnings.warn(self.note, stacklevel=3)
 
     @property

@@ -30,7 +30,7 @@ def _reference(language: str) -> list[Context]:
     return contexts
 
 
-def statistics_file(folder: Path, source: str, language: str) -> Path:
+def statistics_file(folder: Path, source: str, language: str | None) -> Path:
     return folder / f"{source.replace(' ', '-')}.{language if language in LANGUAGES else 'any'}.npy"
 
 
@@ -40,9 +40,9 @@ class Standardiser(NamedTuple):
     directions: Matrix  # (layers, DOMINANT_DIRECTIONS, d), of the standardised vectors
 
     @classmethod
-    def fit(cls, encoder: Transformer, language: str) -> Standardiser:
+    def fit(cls, encoder: Transformer, language: str | None) -> Standardiser:
         """On the example sentences of the language, or of all four if it is none of them."""
-        known = [language] if language in LANGUAGES else LANGUAGES
+        known = [one for one in LANGUAGES if one == language] or LANGUAGES
         states = np.concatenate([encoder.by_layer(_reference(one)) for one in known], axis=1)
         states = states.compress(~np.isnan(states[0, :, 0]), axis=1)
         if states.shape[1] <= DOMINANT_DIRECTIONS:

@@ -8,7 +8,7 @@ import regex
 from wordplus.contextual import contexts, named_usages
 from wordplus.contextual.contexts import Context
 from wordplus.errors import InputError
-from wordplus.storage import files, paths, table_columns
+from wordplus.storage import files, inputs, paths, table_columns
 from wordplus.storage.table_cells import Columns, number, table_file
 
 SENTENCES = ("sentence1", "sentence2")
@@ -51,7 +51,7 @@ def read_usages(
         source = paths.bundled("data", "examples", "usages-en.tsv")
     file = table_file(source, columns, separator, encoding)
     if isinstance(file.table, Path) and file.table.is_dir():
-        return named_usages.read_dwug(file.table, file.encoding)
+        return named_usages.read_dwug(inputs.existing(file.table), file.encoding)
     records, reading = table_columns.read_table(file, _LAYOUT, _record)
     usages = _with_gold(pd.DataFrame(records), str(file))
     usages.attrs["reading"] = reading

@@ -82,13 +82,13 @@ def _holds_usages(table: pd.DataFrame) -> bool:
 
 
 def layer_cosines(
-    encoders: Iterable[str], table: pd.DataFrame, language: str, precision: str = "auto", up_to: float = 1
+    encoders: Iterable[str], table: pd.DataFrame, language: str | None, precision: str = "auto", up_to: float = 1
 ) -> dict[tuple[str, str], pd.DataFrame]:
     """For each model and form ("raw" or "standardised"), the targets' cosines, with a column for each layer.
 
     For word pairs, the rows are every first context and then every second. `up_to` is a share of the layers.
     """
-    if language not in LANGUAGES:
+    if language and language not in LANGUAGES:
         provenance.tell(
             f"Caveat: wordplus has no reference text in {language!r}, so vectors are standardised on English, "
             "Croatian, Slovenian and Finnish sentences."

@@ -63,7 +63,9 @@ def compare_views(
     A view is whatever `Model.view` takes, and a mapping gives each a name. One of your own is also set against the
     centred target vectors and the sum. `alphas` adds mixes, and `others` are rival models.
     """
-    models = [models] if isinstance(models, Model) else models
+    models = as_words(models)
+    if not models or not all(isinstance(model, Model) for model in models):
+        raise InputError("compare_views takes a model, or a list with one for each seed. For a space, use wp.evaluate.")
     if not isinstance(views, Mapping):
         given = as_words(views)
         views = {getattr(view, "__name__", str(view)): view for view in given}

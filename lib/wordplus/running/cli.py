@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wordplus.errors import InputError
+from wordplus.errors import InputError, require_choice
 from wordplus.storage import files, paths
 
 app = typer.Typer(
@@ -56,10 +56,14 @@ def run(
         name, equals, value = text.partition("=")
         if not equals:
             raise InputError(f"Write a parameter as -p NAME=VALUE, not {text!r}.")
+        if name in overrides:
+            raise InputError(f"-p {name} is given twice. For several values, give one list: -p {name}=[A,B].")
         overrides[name] = value
     path = plans.find_plan(plan)
     everything = plans.load(path, overrides)
     chosen = plans.select(everything, only)
+    for name in overrides:
+        require_choice("parameter", name, sorted({known for job in chosen for known in job.values}))
     if dry_run:
         os.environ["WORDPLUS_OFFLINE"] = "1"
         for job in chosen:
@@ -98,7 +102,7 @@ def fetch(
 
 @app.command()
 def cache(
-    clear: Annotated[bool, typer.Option("--clear", help="Empty it, when no job is running. Downloads stay.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Empty it of all that is not in use. Downloads stay.")] = False,
 ) -> None:
     """Say what the cache holds, and how large it is."""
     from wordplus.storage import cache
@@ -106,10 +110,11 @@ def cache(
     print(f"In {paths.home()}:")
     for kind in cache.KINDS:
         entries = cache.entries(kind)
-        print(f"{kind}: {len(entries):,} stored, {cache.megabytes(entries):,.0f} MB{', now cleared' if clear else ''}")
-        for entry in entries if clear else []:
-            with cache.locked(entry):
-                files.remove(entry)
+        size = f"{kind}: {len(entries):,} stored, {cache.megabytes(entries):,.0f} MB"
+        if clear:
+            in_use = [entry for entry in entries if not cache.discard(entry)]
+            size += ", now cleared" + (f" but for {len(in_use):,} in use" if in_use else "")
+        print(size)
     print(f"downloads, which --clear keeps: {cache.megabytes([paths.raw()]):,.0f} MB")
 
 
@@ -154,7 +159,11 @@ def refresh(only: Only = None, jobs: Jobs = 1) -> None:
 
 
 def main() -> None:
+    options = [argument.partition("=")[0] for argument in sys.argv[1:]]
     try:
+        for option in ("--out", "--jobs", "--scheduler", "--from", "--results"):
+            if options.count(option) > 1:  # typer would keep the last
+                raise InputError(f"{option} is given twice, and takes one value.")
         app()
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -13,6 +13,7 @@ from typing import Any
 import nbformat
 
 from wordplus.errors import InputError, UnavailableError
+from wordplus.running import manifests
 from wordplus.running.plans import Job
 from wordplus.storage import files, machine, ownership, provenance
 
@@ -60,7 +61,9 @@ def execute(job: Job, jobs_folder: Path, working_folder: Path, at_once: int) -> 
     if process.returncode:
         raise InputError(f"its process ended early; see {folder / 'log.txt'}")
     outcome = files.read_json(folder / "outcome.json")
-    return outcome | {"folder": folder.name, "notes": provenance.read_notes(folder), "files": left}
+    notes = provenance.read_notes(folder)
+    read = manifests.take_inputs(notes, working_folder)
+    return outcome | {"folder": folder.name, "notes": notes, "inputs": read, "files": left}
 
 
 def _stop(jobs_folder: Path) -> None:

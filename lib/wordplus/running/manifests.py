@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from wordplus.errors import InputError
-from wordplus.storage import files, ownership, tables
+from wordplus.storage import files, inputs, ownership, tables
+from wordplus.text.corpus_files import Search
 
 FORMAT_VERSION = 3
 
@@ -54,6 +55,28 @@ def is_whole(out: Path, job: Entry) -> bool:
     if not all((folder / name).is_file() for name in ["notebook.ipynb", *job["files"]]):
         return False
     return all(files.sha256(folder / name) == job["files"][name] for name in tables_of(job))
+
+
+def _files_of(kind: str, source: Path) -> list[Path]:
+    if kind == "corpora":
+        return Search(source).found
+    return [source] if source.exists() else []
+
+
+def take_inputs(notes: dict[str, Any], working_folder: Path) -> list[tuple[str, str, str]]:
+    """The kind, path and fingerprint of all that a job read, but for temporary files, which are gone by now."""
+    found = []
+    for kind in ("inputs", "corpora"):
+        for name, fingerprint in notes.pop(kind, {}).items():
+            path = Path(name)
+            if _files_of(kind, path):
+                path = path.relative_to(working_folder) if path.is_relative_to(working_folder) else path
+                found.append((kind, str(path), fingerprint))
+    return found
+
+
+def fingerprint_now(kind: str, path: str) -> str:
+    return inputs.fingerprint(_files_of(kind, Path(path)))
 
 
 def gather(out: Path, jobs: list[Entry]) -> dict[str, pd.DataFrame]:

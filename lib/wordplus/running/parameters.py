@@ -67,14 +67,10 @@ def parse_yaml(text: str, where: object) -> Any:
 
 
 def from_command_line(name: str, text: str, parameter: Parameter) -> Any:
-    """`[a, b]` and `{a: b}` are YAML where the type allows them. For a plain list, `a,b` will do too."""
+    """`[a, b]` and `{a: b}` are YAML where the type allows them."""
     kinds = {kind.partition("[")[0] for kind in parameter.kinds}
-    if text[:1] + text[-1:] in ("[]", "{}") and kinds & {"list", "dict", "Any"}:
-        return _convert(name, parse_yaml(text, f"-p {name}"), parameter)
-    is_nothing = "None" in kinds and _plain(text) is None
-    if "list" in kinds and "str" not in kinds and not is_nothing:
-        return _convert(name, [part.strip() for part in text.split(",")], parameter)
-    return _convert(name, text, parameter)
+    is_yaml = text[:1] + text[-1:] in ("[]", "{}") and kinds & {"list", "dict", "Any"}
+    return _convert(name, parse_yaml(text, f"-p {name}") if is_yaml else text, parameter)
 
 
 def from_plan(values: dict[str, Any], known: dict[str, Parameter]) -> dict[str, Any]:
@@ -84,8 +80,11 @@ def from_plan(values: dict[str, Any], known: dict[str, Parameter]) -> dict[str, 
 
 
 def _convert(name: str, value: Any, parameter: Parameter) -> Any:
-    for kind in sorted(parameter.kinds, key=lambda kind: kind != "None"):
+    """Where only a list will do, `a,b` is one, and so is `a`."""
+    for kind in sorted(parameter.kinds, key=lambda kind: (kind != "None", kind.startswith("list"))):
         with suppress(ValueError):
+            if kind.startswith("list") and isinstance(value, str):
+                return _as(kind, [part.strip() for part in value.split(",")])
             return _as(kind, value)
     raise InputError(f"The parameter {name} must be {' or '.join(parameter.kinds)}, not {value!r:.60}.")
 

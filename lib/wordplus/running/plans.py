@@ -86,8 +86,7 @@ def _points(grid: Any) -> Iterator[dict[str, Any]]:
 
 def _with_value(points: list[dict[str, Any]], name: str, value: Any) -> list[dict[str, Any]]:
     """A value that the grid has selects its points, with whatever goes with it. Any other replaces the grid's."""
-    if any(name in point and point[name] == value for point in points):
-        points = [point for point in points if point.get(name, value) == value]
+    points = [point for point in points if name in point and point[name] == value] or points
     return [{other: point[other] for other in point if other != name} for point in points]
 
 
@@ -116,6 +115,8 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
         known = parameters.declared("\n".join(cells))
     except (ValueError, SyntaxError, nbformat.ValidationError) as error:
         raise InputError(f"{path}: not a notebook with only literals in its parameters cell ({error}).") from None
+    if len(cells) > 1:  # papermill puts the values after the first, and the second would undo them
+        raise InputError(f"{path}: {len(cells)} cells are tagged `parameters`. Make them one.")
     stage = str(entry.get("name") or re.sub(r"[^\w-]", "_", path.stem)[:80])
     if not re.fullmatch(r"[\w-]{1,80}", stage):
         raise InputError(f"the name {stage!r:.90} must be up to 80 letters, digits, - and _.")

@@ -53,6 +53,7 @@ def publish(run: Path, results: Path, only: list[str] | None = None) -> list[str
         ownership.require_ours(results / stage, contents, ours)
         latest = max(jobs, key=lambda job: job["date"])
         origin = {key: latest[key] for key in ("commit", "command", "versions", "date")}
+        jobs = [{key: job[key] for key in job if key != "inputs"} for job in jobs]  # those are one machine's paths
         origin.update(format=manifests.FORMAT_VERSION, plan=manifest["plan"], published=str(date.today()), jobs=jobs)
         ready.append((results / stage, contents, ours, origin))
     for arguments in ready:

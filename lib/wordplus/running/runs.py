@@ -4,10 +4,11 @@ import shlex
 import sys
 from concurrent.futures import as_completed
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from wordplus.errors import InputError
 from wordplus.running import execution, manifests, report
@@ -54,6 +55,14 @@ def _announce(job: Entry, progress: str) -> None:
         print(f"jobs/{job['name']} may hold work of yours, so the job ran in jobs/{job['folder']}.")
 
 
+def _sole_use(out: Path) -> Any:
+    """Two runs would write over each other's manifest."""
+    try:
+        return FileLock(out / "jobs" / ".lock").acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"{out}: another run is using this folder. Wait for it, or name another with --out.") from None
+
+
 def run(
     plan: str, jobs: list[Job], chosen: list[Job], out: Path,
     at_once: int = 1, scheduler: str | None = None, resume: bool = False,
@@ -64,8 +73,10 @@ def run(
     selected = {job.name for job in chosen}
     source = source_code.of_library()
     kept = {}
+    fingerprint = cache(manifests.fingerprint_now)
     for job in before["jobs"]:
         can_resume = resume and job.get("source") == source
+        can_resume = can_resume and all(fingerprint(kind, path) == then for kind, path, then in job["inputs"])
         if (can_resume or job["name"] not in selected) and manifests.is_whole(out, job):
             kept[job["name"]] = job
     entries = {job.name: _entry(job, job.name in selected, kept.get(job.name)) for job in jobs}
@@ -74,7 +85,7 @@ def run(
     waiting = [job for job in chosen if job.name not in kept]
     at_once = 1 if scheduler else max(1, min(at_once, len(waiting), machine.threads()))
 
-    with FileLock(out / "jobs" / ".lock", timeout=0):  # two runs would write over each other's manifest
+    with _sole_use(out):
         with execution.workers(out / "jobs", at_once, scheduler) as pool, suppress(KeyboardInterrupt):
             files.write_json(out / "manifest.json", manifest)
             print(f"{len(waiting)} to run, {len(kept.keys() & entries)} kept from an earlier run.", flush=True)

@@ -69,6 +69,17 @@ def _origin() -> dict[str, Any]:
     return {"commit": commit, "date": date, "versions": versions, "source": source_code.of_library()}
 
 
+def _cause(error: Any, folder: Path) -> str:
+    if re.fullmatch("(Input|Unavailable|UnknownWord)Error", error.ename):
+        return str(error.evalue)
+    if error.ename != "CellExecutionError":
+        return f"{error.ename}: {error.evalue}"
+    # IPython only prints what is wrong with a magic.
+    cells = files.read_json(folder / "notebook.ipynb")["cells"]
+    outputs = next(cell["outputs"] for cell in cells if cell.get("execution_count") == error.exec_count)
+    return "".join("".join(output["text"]) for output in outputs if output.get("name") == "stderr").strip()
+
+
 def _execute(folder: Path, attempt: int = 1) -> dict[str, Any]:
     notebook = str(folder / "notebook.ipynb").replace("{", "{{").replace("}", "}}")  # a format string, to papermill
     try:
@@ -76,10 +87,10 @@ def _execute(folder: Path, attempt: int = 1) -> dict[str, Any]:
             notebook, notebook, files.read_json(folder / "parameters.json"),
             kernel_name="python3", language="python", kernel_manager_class=OwnPython, progress_bar=False,
             request_save_on_cell_execute=False, shutdown_kernel="immediate",
+            extra_arguments=["--ext=wordplus.storage.inputs"],
         )  # fmt: skip
     except papermill.PapermillExecutionError as error:
-        kind = "" if re.fullmatch("(Input|Unavailable|UnknownWord)Error", error.ename) else f"{error.ename}: "
-        return {"status": "failed", "error": f"cell {error.exec_count}: {kind}{error.evalue}"}
+        return {"status": "failed", "error": f"cell {error.exec_count}: {_cause(error, folder)}"}
     except RuntimeError as error:
         if attempt < _STARTS and "before replying" in str(error):
             return _execute(folder, attempt + 1)

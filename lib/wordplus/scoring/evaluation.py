@@ -6,12 +6,12 @@ from itertools import chain, compress
 import numpy as np
 import pandas as pd
 
-from wordplus.errors import InputError
+from wordplus.errors import InputError, require_count
 from wordplus.scoring import benchmarks
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.results import Result
-from wordplus.static.pretrained import SubwordVectors
-from wordplus.static.space import Lookup, Matrix, Space, as_words, cosine, embed_sentences, fold, unit
+from wordplus.static.pretrained import Published
+from wordplus.static.space import Lookup, Matrix, Space, as_words, cosine, embed_sentences, fold, tokens_of, unit
 from wordplus.static.subword_space import SubwordSpace
 
 
@@ -38,8 +38,7 @@ def evaluate(
     if not isinstance(space, Space) and (restrict_vocab is not None or benchmark.kind == "analogy"):
         raise InputError("These vectors have no word list to search or cut. Give one with vocabulary=.")
     if isinstance(space, Space) and restrict_vocab is not None:
-        if not isinstance(restrict_vocab, int | np.integer) or restrict_vocab < 1:
-            raise InputError(f"restrict_vocab must be a positive whole number, not {restrict_vocab!r}.")
+        require_count("restrict_vocab", restrict_vocab)
         space = Space(space.words[:restrict_vocab], space.vectors[:restrict_vocab], space.tokenizer)
     items = _scored_items(space, benchmark, normalise)
     unseen = _has_unseen(uncut, space, benchmark) & items["scored"].to_numpy()
@@ -69,14 +68,14 @@ def _scored_items(space: Lookup, benchmark: Benchmark, normalise: bool) -> pd.Da
 def _words_of_items(benchmark: Benchmark, space: Lookup) -> Iterator[list[str]]:
     for item in benchmark.items.to_dict("records"):
         if benchmark.kind == "sentences":
-            yield space.tokenizer(item["a"]) + space.tokenizer(item["b"])
+            yield tokens_of(space)(item["a"]) + tokens_of(space)(item["b"])
         else:
             yield [item[column] for column in "abcd" if column in item] + list(chain(*item.get("choices", ())))
 
 
 def _has_unseen(uncut: Lookup, space: Lookup, benchmark: Benchmark) -> np.ndarray:
     """Whether each item holds a word that has a vector in `space`, though `uncut` does not list it."""
-    if not isinstance(uncut, SubwordSpace | SubwordVectors):
+    if not isinstance(uncut, SubwordSpace | Published):
         return np.array(False)
     words_of_items = list(_words_of_items(benchmark, space))
     unlisted = [word for word in set(chain(*words_of_items)) if word not in uncut]

@@ -1,23 +1,29 @@
 """A measure that needs no labels: do several seeds give a word the same neighbours?"""
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
 
-from wordplus.errors import InputError
-from wordplus.static.space import Space, as_words, unit
+from wordplus.errors import InputError, require_count
+from wordplus.static.space import Space, as_words, highest, norms
 
 _PROBES = 500
+_COSINES_AT_ONCE = 1 << 23
 
 
 def _neighbours(space: Space, words: list[str], candidates: list[str], k: int) -> list[list[str]]:
-    cosines = unit(np.array([space[word] for word in words])) @ unit(space.lookup(candidates)).T
+    place_of = {space.index(word): place for place, word in enumerate(candidates)}
+    own_places = [place_of.get(space.vocabulary.find(word), -1) for word in words]  # type: ignore[arg-type]
+    vectors = space.vectors[list(place_of)]
+    vectors /= norms(vectors).clip(1e-30)[:, None]
+    step = max(1, _COSINES_AT_ONCE // len(candidates))
     lists = []
-    for word, rows in zip(words, np.argsort(-cosines)[:, : k + 1], strict=True):
-        itself = space.vocabulary.find(word)
-        lists.append([candidates[row] for row in rows if space.index(candidates[row]) != itself][:k])
+    for start in range(0, len(words), step):
+        cosines = np.array([space[word] for word in words[start : start + step]]) @ vectors.T
+        for row, own in zip(cosines, own_places[start:], strict=False):
+            lists.append([candidates[place] for place in highest(row, k + 1) if place != own][:k])
     return lists
 
 
@@ -31,12 +37,14 @@ def stability(
     """
     if len(spaces) < 2 or not all(isinstance(space, Space) for space in spaces):
         raise InputError("stability compares a list of two or more spaces, such as one view of models of two seeds.")
-    shared = [word for word in spaces[0].words if all(word in space.vocabulary.exact for space in spaces)][:among]
-    if len(shared) < 2 or k < 1:
+    require_count("k", k)
+    require_count("among", among)
+    shared = list(islice((word for word in spaces[0] if all(word in one.vocabulary.exact for one in spaces)), among))
+    if len(shared) <= 2 * k:
         raise InputError(
-            f"To compare neighbours, spaces must share two words, and k must be 1 or more. These share {len(shared)}."
+            f"These share {len(shared)} words, so most of k={k} neighbours would agree by chance. "
+            "k must be under half of the number of words that all the spaces list."
         )
-    k = min(k, len(shared) - 1)
     if words is None:
         words = [shared[row] for row in np.unique(np.linspace(0, len(shared) - 1, _PROBES).astype(int))]
     words = as_words(words)

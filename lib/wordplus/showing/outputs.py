@@ -10,6 +10,7 @@ from IPython.display import display
 from wordplus.errors import InputError
 from wordplus.scoring.results import unseen_note
 from wordplus.scoring.scoreboard import with_sides
+from wordplus.static.space import as_words
 from wordplus.storage import paths, provenance, tables
 
 _SHORT_NAMES = {
@@ -107,6 +108,9 @@ def brief(table: pd.DataFrame, index: str | list[str], columns: str | list[str],
 
     if table.empty:
         return pd.DataFrame()
+    labels = [*as_words(index), *as_words(columns)]
+    if table.duplicated(labels).any():
+        raise InputError(f"Several rows have the same {' and '.join(labels)}. Add a column that tells them apart.")
     cells = [cell(row) for row in table.to_dict("records")]
     wide = table.assign(cell=cells).pivot_table("cell", index, columns, "first", sort=False).fillna("")
     # pandas orders each level of the index by itself, which would shuffle the steps of a search.

@@ -90,15 +90,35 @@ def _unpickled(path: Path, allow_pickle: bool) -> Any:
         raise InputError(f"{path}: gensim cannot open it ({error}).") from error
 
 
+def _trained(model: Any, name: object) -> Any:
+    """Only these two classes, and no class derived from them, are known to train a row for each word."""
+    from gensim.models import FastText, Word2Vec
+
+    if type(model) not in (Word2Vec, FastText):
+        raise InputError(
+            f"{name}: a whole Word2Vec or FastText is needed, not a {type(model).__name__}. "
+            "wp.load_vectors(path, allow_pickle=True) also reads KeyedVectors, and a Doc2Vec with dm=1 or dbow_words=1."
+        )
+    if not any(np.any(getattr(model, output, None)) for output in ("syn1neg", "syn1")):
+        raise InputError(f"{name}: its output matrix is missing or all zero, so it was never trained, or was trimmed.")
+    return model
+
+
 def entries(file: files.File, encoding: str, allow_pickle: bool) -> Iterator[tuple[str, Any]]:
     """Each word and its vector."""
     if is_pickle(file):
         saved = _unpickled(file.path, allow_pickle)
     else:
         saved = read_fasttext(file.path, encoding, vectors_only=True)
-    keyed = getattr(saved, "wv", saved)
-    if not hasattr(keyed, "index_to_key"):
-        raise InputError(f"{file}: holds a {type(saved).__name__}, which has no word vectors.")
+    from gensim.models import Doc2Vec, KeyedVectors, fasttext
+
+    keyed = saved
+    if type(saved) is Doc2Vec and (saved.dm or saved.dbow_words):  # otherwise its words keep their random start
+        keyed = saved.wv
+    elif type(saved) not in (KeyedVectors, fasttext.FastTextKeyedVectors):
+        keyed = _trained(saved, file).wv
+    if keyed.vectors.dtype.kind != "f":
+        raise InputError(f"{file}: its numbers are of the type {keyed.vectors.dtype}, so it is quantised or damaged.")
     return zip(map(str, keyed.index_to_key), keyed.vectors, strict=True)
 
 
@@ -106,27 +126,21 @@ def read_model(path: Path, allow_pickle: bool) -> dict[str, Any]:
     """The arguments of a `Model`."""
     file = files.single_file(path)
     if is_fasttext(file):
-        return both_matrices(read_fasttext(path), path.name, one_loss=True)
+        return both_matrices(read_fasttext(path), path.name)
     if not is_pickle(file):
         raise InputError(
             f"{path}: not a model with two matrices. For vectors, use wp.load_vectors; for GloVe's, format='glove'."
         )
-    model = _unpickled(path, allow_pickle)
-    if not hasattr(model, "wv"):
-        raise InputError(f"{path}: not a model with two matrices. Use wp.load_vectors(path, allow_pickle=True).")
-    return both_matrices(model, path.name)
+    return both_matrices(_unpickled(path, allow_pickle), path.name)
 
 
-def both_matrices(model: Any, name: str, one_loss: bool = False) -> dict[str, Any]:
+def both_matrices(model: Any, name: str) -> dict[str, Any]:
     # gensim can train both losses at once. fastText trains one, and gensim loads its tree matrix into syn1neg.
-    if getattr(model, "hs", 0) and (one_loss or not model.negative):
+    is_from_fasttext = hasattr(_trained(model, name), "num_original_vectors")
+    if model.hs and (is_from_fasttext or not model.negative):
         raise InputError(
             f"{name}: trained with hierarchical softmax, whose output rows are tree nodes, not words. "
             "It has no context vectors to sum."
-        )
-    if not np.any(getattr(model, "syn1neg", None)):
-        raise InputError(
-            f"{name}: its output matrix is missing or all zero, so the sum would equal the target vectors."
         )
     words = [str(word) for word in model.wv.index_to_key]
     counts = np.array([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key])

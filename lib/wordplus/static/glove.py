@@ -1,7 +1,8 @@
 """GloVe (Pennington, Socher and Manning 2014): two matrices whose products fit the logarithms of co-occurrence counts.
 
-The loss and the steps are those of Stanford's trainer, but AdaGrad keeps one sum of squares for each row, and not for
-each number. The counts lie in temporary files, and are made for a share of the words at a time.
+The loss is that of Stanford's trainer. The steps differ in two ways: AdaGrad keeps one sum of squares for each row, and
+not for each number; and the learning rate also scales the biases' steps, which makes them 20 times smaller than theirs.
+The counts lie in temporary files, and are made for a share of the words at a time.
 """
 
 from __future__ import annotations
@@ -12,7 +13,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from wordplus.static.settings import Settings
@@ -29,8 +29,10 @@ FULL_WEIGHT = 10  # the count from which a pair has its whole weight: GloVe's x_
 _PAIRS_AT_ONCE = 1 << 25  # before repeats are added up
 _BLOCK = 1 << 17
 
+_compiled = source_code.compiler(__file__)
 
-@njit(cache=True)
+
+@_compiled
 def count_pairs(rows: Any, places: Any, window: int, size: int, pairs: Any) -> Any:
     """The pairs of the words at `places`, which are sorted by word. A neighbour at distance d counts 1/d."""
     place_of, count = np.full(size, -1), 0
@@ -48,7 +50,7 @@ def count_pairs(rows: Any, places: Any, window: int, size: int, pairs: Any) -> A
     return pairs[:count]
 
 
-@njit(nogil=True, cache=True)
+@_compiled
 def train_pairs(pairs: Any, matrix: Any, biases: Any, squares: Any, dim: int, rate: float) -> None:
     """One step for each pair. The target rows come first. `squares` has two sums for a row: its own, and its bias's."""
     flat, width, size = matrix.ravel(), matrix.shape[1], len(matrix) // 2

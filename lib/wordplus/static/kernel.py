@@ -24,6 +24,7 @@ from numba import njit
 
 from wordplus.static.row_copies import claim, start_of
 from wordplus.static.simd import LANES, load, prefetch, spread, store, total
+from wordplus.storage import source_code
 
 ROWS = 6  # context rows in one fused step: the neighbour and five noise words
 _STRETCH = 64  # positions whose pairs are listed together
@@ -33,6 +34,7 @@ _STEPS = 256  # table entries per unit of score
 _SIGMOID = (1 / (1 + np.exp(_LIMIT - (np.arange(2 * _LIMIT * _STEPS + 1) + 0.5) / _STEPS))).astype(np.float32)
 
 _inlined = njit(inline="always")
+_compiled = source_code.compiler(__file__)
 
 
 @_inlined
@@ -50,7 +52,7 @@ def _push(matrix: Any, at: Any, error: Any, word: Any) -> Any:
     return error * row
 
 
-@njit(inline="always", cache=True)
+@_inlined
 def step(matrix: Any, width: Any, word: Any, rows: Any, rates: Any, label: Any) -> None:
     """One gradient step for a target row against six context rows. The first has `label`, the rest 0."""
     a, b, c, d, e, f = rows
@@ -77,7 +79,7 @@ def step(matrix: Any, width: Any, word: Any, rows: Any, rates: Any, label: Any) 
         store(matrix, word + i, moved)
 
 
-@njit(inline="always", cache=True)
+@_inlined
 def compose(matrix: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
     """Fill the rows `mean` and `original` with the mean of the parts."""
     share = spread(1 / len(parts))
@@ -90,7 +92,7 @@ def compose(matrix: Any, width: Any, parts: Any, mean: Any, original: Any) -> No
         store(matrix, original + i, summed * share)
 
 
-@njit(inline="always", cache=True)
+@_inlined
 def hand_back(matrix: Any, width: Any, parts: Any, mean: Any, original: Any) -> None:
     """Move each part as far as their mean has moved since `compose`."""
     for i in range(0, width, LANES):
@@ -99,14 +101,14 @@ def hand_back(matrix: Any, width: Any, parts: Any, mean: Any, original: Any) -> 
             store(matrix, part + i, load(matrix, part + i) + change)
 
 
-@njit(cache=True)
+@_compiled
 def compose_all(matrix: Any, width: Any, parts: Any, edges: Any) -> None:
     """Put each word's target vector in place of its own row, which is no part of any other word."""
     for word in range(len(edges) - 1):
         compose(matrix, width, parts[edges[word] : edges[word + 1]] * np.int64(width), word * width, word * width)
 
 
-@njit(cache=True)
+@_compiled
 def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
     """The rows of the words that survive the minimum count and subsampling, and each one's passage."""
     rows, passages = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
@@ -120,7 +122,7 @@ def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
     return rows[:size], passages[:size]
 
 
-@njit(cache=True)
+@_compiled
 def list_pairs(pairs: Any, targets: Any, contexts: Any, passages: Any, reach: Any, stretch: Any, offsets: Any) -> Any:
     """Fill `pairs` with the (word, neighbour) rows of one stretch, offset by offset. Returns their number."""
     start, stop = stretch
@@ -132,7 +134,7 @@ def list_pairs(pairs: Any, targets: Any, contexts: Any, passages: Any, reach: An
     return count
 
 
-@njit(cache=True)
+@_compiled
 def draw_noise(noise: Any, cumulative: Any, guide: Any, position: Any) -> Any:
     """Fill `noise` from the cumulative noise distribution. Returns the sequence's new position."""
     for k in range(len(noise)):
@@ -145,7 +147,7 @@ def draw_noise(noise: Any, cumulative: Any, guide: Any, position: Any) -> Any:
     return position
 
 
-@njit(nogil=True, cache=True)
+@_compiled
 def train_block(
     rows: Any, parts: Any, edges: Any, context_rows: Any, ids: Any, row_of: Any, keep: Any, cumulative: Any, guide: Any,
     offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any,

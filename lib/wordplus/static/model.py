@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -10,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordplus.errors import InputError, imported, require_choice
+from wordplus.errors import InputError, require_choice, require_count
 from wordplus.static import foreign_models, glove_files, language_models
 from wordplus.static.reflection import Dial, rotation
-from wordplus.static.space import Matrix, Space, Vocabulary, as_words, unit
+from wordplus.static.space import Matrix, Space, Vocabulary, as_words, read_only, unit
 from wordplus.static.subword_space import SubwordSpace
-from wordplus.storage import files, paths, provenance
+from wordplus.storage import files, inputs, paths, provenance
 from wordplus.text.tokens import Splitter, Tokenizer
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ VIEWS: dict[str, Callable[[Model], Space]] = {
 
 
 class Model:
-    """`target` and `context` are (V, d) float32 arrays, with rows in the order of `words`: most frequent first.
+    """`target` and `context` are read-only (V, d) float32 arrays, in the order of `words`: most frequent first.
 
     A subword model also has `ngrams`, the table of hashed character n-grams. Its views build an unseen word's
     target row from them, and let the mean context row stand in for the one that it lacks.
@@ -67,14 +68,13 @@ class Model:
         recipe: dict[str, Any] | None = None,
         ngrams: ArrayLike | None = None,
     ) -> None:
-        self.counts = None if counts is None else np.asarray(counts, np.int64)
-        self.vocabulary = Vocabulary(words, self.counts)
-        self.words = self.vocabulary.words
-        self.target: Matrix = np.asanyarray(target, np.float32)
-        self.context: Matrix = np.asanyarray(context, np.float32)
-        self.tokenizer = tokenizer or Tokenizer()
-        self.recipe = recipe or {}
-        self.ngrams: Matrix | None = None if ngrams is None else np.asanyarray(ngrams, np.float32)
+        self.vocabulary = Vocabulary(words, counts)
+        self.words, self.counts = self.vocabulary.words, self.vocabulary.counts
+        self.target: Matrix = read_only(target)
+        self.context: Matrix = read_only(context)
+        self.tokenizer = tokenizer or self.vocabulary.default_tokenizer()
+        self.recipe = dict(recipe or {})
+        self.ngrams: Matrix | None = None if ngrams is None else read_only(ngrams)
         if self.target.ndim != 2 or self.target.shape != self.context.shape or len(self.target) != len(self.words):
             raise InputError(
                 f"{len(self.words)} words need two matrices of one shape with as many rows, "
@@ -86,16 +86,12 @@ class Model:
     @staticmethod
     def from_gensim(word2vec: Any) -> Model:
         """A copy of both matrices of gensim's skip-gram or CBOW, trained with negative sampling."""
-        if not hasattr(word2vec, "wv"):
-            raise InputError(
-                f"from_gensim takes a whole Word2Vec, with both matrices, not a {type(word2vec).__name__}."
-            )
-        return _foreign(foreign_models.both_matrices(word2vec, "gensim's model"))
+        return Model(**foreign_models.both_matrices(word2vec, "gensim's model"))
 
     @staticmethod
     def from_language_model(name: files.PathLike) -> Model:
         """A Hugging Face model's input rows as `target`, and its output rows as `context`, for its whole words."""
-        return _foreign(language_models.read_model(str(name)))
+        return Model(**language_models.read_model(str(name)))
 
     def __repr__(self) -> str:
         table = "" if self.ngrams is None else f"{len(self.ngrams):,} n-gram rows, "
@@ -112,7 +108,11 @@ class Model:
         if isinstance(name, str) and ":" not in name:
             require_choice("view", name, VIEWS)
             return VIEWS[name](self)
-        made = (imported("view", name) if isinstance(name, str) else name)(self)
+        handed = copy.copy(self)  # so that the function cannot give this model other matrices
+        handed.recipe = dict(self.recipe)
+        made: Any = (inputs.imported("view", name) if isinstance(name, str) else name)(handed)
+        if hasattr(made, "columns") and made.index.inferred_type == "string":  # a table names its rows' words
+            return Space(made.index, made, self.tokenizer)
         return made if isinstance(made, Space) else self.space_of(made)
 
     def mix(self, alpha: float) -> Space:
@@ -147,10 +147,15 @@ class Model:
     def weighted(self, view: View) -> Space:
         """A view with each row multiplied by its SIF weight. An unseen word is as rare as can be, and has weight 1."""
         space = self.view(view)
-        return _with_listed(space, space.vectors * self.sif_weights()[:, None])
+        weights = self.sif_weights()
+        if space.vocabulary is not self.vocabulary:
+            by_word = self.space_of(weights[:, None]).lookup(space.words)
+            weights = np.nan_to_num(by_word[:, 0], nan=1)
+        return _with_listed(space, space.vectors * weights[:, None])
 
     def head(self, size: int) -> Model:
         """The model cut to its most frequent words. It keeps all its n-grams, and the other words become unseen."""
+        require_count("size", size)
         counts = None if self.counts is None else self.counts[:size]
         matrices = self.target[:size], self.context[:size]
         shared: dict[str, Any] = {"tokenizer": self.tokenizer, "recipe": self.recipe, "ngrams": self.ngrams}
@@ -225,11 +230,6 @@ def _aligned_sum(model: Model) -> Space:
     return _with_listed(target, target.vectors + context @ rotation(context, target.vectors))
 
 
-def _foreign(arguments: dict[str, Any]) -> Model:
-    is_lower = all(word == word.lower() for word in arguments["words"])
-    return Model(**arguments, tokenizer=Tokenizer(lowercase=is_lower))
-
-
 def _holds_only_a_model(folder: Path) -> bool:
     """File names prove nothing, as other programs use them too. The description must be ours, and account for all."""
     try:
@@ -244,21 +244,28 @@ def _holds_only_a_model(folder: Path) -> bool:
 
 
 def load_model(
-    path: files.PathLike, *, allow_pickle: bool = False, tokenizer: Splitter | None = None, format: str | None = None
+    path: files.PathLike,
+    *,
+    allow_pickle: bool = False,
+    tokenizer: Splitter | None = None,
+    format: str | None = None,
+    dim: int | None = None,
 ) -> Model:
     """Open a bundled model, a saved model's folder, a fastText `.bin`, or (with `allow_pickle`) a gensim model.
 
-    With `format="glove"`, a file with both of GloVe's matrices.
+    With `format="glove"`, a file with both of GloVe's matrices. If it is text without a header, give their `dim`.
     Pass `tokenizer` again if the model was trained with a function of your own.
     """
-    location = paths.bundled("data", str(path)) if path in BUNDLED_MODELS else files.existing(path)
+    location = inputs.existing(paths.bundled("data", str(path)) if path in BUNDLED_MODELS else path)
     if format is not None:
         require_choice("format", format, ["glove"])
-        model = _foreign(glove_files.read_model(location))
+        model = Model(**glove_files.read_model(location, dim))
     elif location.is_dir():
-        model = _read_folder(location)
+        model = read_folder(location)
     else:
-        model = _foreign(foreign_models.read_model(location, allow_pickle))
+        model = Model(**foreign_models.read_model(location, allow_pickle))
+    if dim not in (None, model.target.shape[1]):
+        raise InputError(f"{location}: has {model.target.shape[1]} dimensions, not dim={dim!r}.")
     if path in BUNDLED_MODELS:
         provenance.note("models", path, files.sha256(location / "target.npy"))
     if tokenizer is not None:
@@ -266,7 +273,7 @@ def load_model(
     return model
 
 
-def _read_folder(folder: Path) -> Model:
+def read_folder(folder: Path) -> Model:
     if not (folder / _DESCRIPTION).exists():
         raise InputError(f"{folder}: has no {_DESCRIPTION}, so it is not a wordplus model.")
     description = files.read_json(folder / _DESCRIPTION)

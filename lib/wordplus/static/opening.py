@@ -6,7 +6,6 @@ from typing import Any
 from wordplus.errors import InputError, suggestion
 from wordplus.static import collapse
 from wordplus.static.model import BUNDLED, Model, load_model
-from wordplus.static.settings import DEFAULT_PRESET
 from wordplus.static.space import as_words
 from wordplus.static.training import train_cached
 from wordplus.storage import provenance
@@ -23,13 +22,15 @@ def open_models(
     `options` are those of `Corpus` and of `train`. None leaves one at its default.
     """
     given = {name: value for name, value in options.items() if value is not None}
+    seeds = as_words(seeds)
     if corpus is None:
-        if given.get("preset") in (DEFAULT_PRESET, "paper"):  # a notebook passes its own default, corpus or not
+        if given.get("preset") == "paper":  # the lessons' default, and the preset behind the bundled models
             del given["preset"]
+        if seeds != [1]:
+            given["seeds"] = seeds
         if given:
             raise InputError(f"{', '.join(given)} cannot change the saved model {model}. Give a corpus to train on.")
         return [load_model(model)]
-    seeds = as_words(seeds)
     if not seeds or len(set(seeds)) < len(seeds) or "seed" in given:
         raise InputError(f"Give one or more different seeds, as a list under the name seeds, not {seeds!r}.")
     text = Corpus(corpus, **{name: given.pop(name) for name in READING if name in given})
@@ -40,7 +41,7 @@ def open_models(
 
 
 def probe_words(model: Model, wanted: str | Sequence[str], count: int | None = None) -> list[str]:
-    """The wanted words. A fairly frequent word replaces any that the model lacks.
+    """The wanted words that the model lists. The others are named, and left out.
 
     With a `count` above 1, the words belong together, as an analogy's do. If one is missing, none is returned.
     """
@@ -50,19 +51,13 @@ def probe_words(model: Model, wanted: str | Sequence[str], count: int | None = N
         words = words[0].split()
     if count not in (None, len(words)):
         raise InputError(f"Give {count} words here, not {len(words)}: {', '.join(words)}.")
-    start = min(200, len(model.words) // 10)
-    spare = [word for word in model.words[start : start + 100] if word not in words]
-    spare.sort(key=lambda word: len(word) < 5 or word.isdigit())
     found = []
     for word in words:
         if model.vocabulary.find(word) is not None:
             found.append(word)
-            continue
-        print(f"Not in the vocabulary: {word}.{suggestion(word, model.words[:30_000])}")
-        if spare and not belong_together:
-            found.append(spare.pop(0))
-            print(f"Using {found[-1]} in its place.")
+        else:
+            provenance.tell(f"Left out, as not in the vocabulary: {word}.{suggestion(word, model.words[:30_000])}")
     if belong_together and found != words:
-        print(f"These {count} words belong together, so none can be replaced. Choose words that the model knows.")
+        print(f"These {count} words belong together, so all are left out. Choose words that the model knows.")
         return []
     return found

@@ -1,16 +1,16 @@
 """Other people's word vectors, by name."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wordplus.errors import UnavailableError, require_choice
+from wordplus.errors import UnavailableError, require_choice, require_count
 from wordplus.static.foreign_models import read_fasttext
-from wordplus.static.space import Lookup, Matrix, as_words
+from wordplus.static.space import Matrix, Space, Vocabulary, as_words, read_only
 from wordplus.static.vector_files import load_vectors
 from wordplus.storage import downloads, provenance
 from wordplus.text.tokens import Tokenizer
@@ -28,54 +28,60 @@ def spacy_pipeline(language: str) -> Any:
     return pipeline
 
 
-class SpacyVectors:
-    """A spaCy pipeline's static vectors. Those for Finnish, Croatian and Slovenian are built from subwords."""
+class Published(Space):
+    """Vectors that another library holds, and may have for more than the listed words. `rows` gives zeros for none."""
 
-    tokenizer = Tokenizer(lowercase=False)
+    def __init__(self, words: Iterable[str], rows: Callable[[list[str]], Matrix]) -> None:
+        self.vocabulary, self.tokenizer, self._rows = Vocabulary(words), Tokenizer(lowercase=False), rows
 
-    def __init__(self, language: str) -> None:
-        self._vocab = spacy_pipeline(language).vocab
+    @cached_property
+    def vectors(self) -> Matrix:  # type: ignore[override]
+        """Gathered only for a search, as that takes seconds."""
+        return np.asarray(read_only(self._rows(self.words)))
+
+    def __getitem__(self, word: str) -> Matrix:
+        vector = self.lookup([word])[0]
+        return super().__getitem__(word) if np.isnan(vector[0]) else np.asarray(vector)
 
     def lookup(self, words: Sequence[str]) -> Matrix:
         words = as_words(words)
-        found = np.full((len(words), self._vocab.vectors_length), np.nan, np.float32)
-        for row, word in enumerate(words):
-            for spelling in (word, word.lower(), word.title()):
-                if (vector := self._vocab.get_vector(spelling)).any():
-                    found[row] = vector
-                    break
-        return found
+        found = self._rows(words)
+        for respell in (str.lower, str.title):
+            missing = np.flatnonzero(~found.any(axis=1))
+            found[missing] = self._rows([respell(words[row]) for row in missing])
+        return np.where(found.any(axis=1, keepdims=True), found, np.float32("nan"))
 
 
-class SubwordVectors:
+def _stacked(vector_of: Callable[[str], Matrix], dim: int, words: list[str]) -> Matrix:
+    return np.fromiter(map(vector_of, words), np.dtype((np.float32, dim)), len(words))
+
+
+@cache
+def _spacy_vectors(language: str, limit: int | None) -> Published:
+    """Those for Finnish, Croatian and Slovenian are built from subwords, and list the words that the pipeline met."""
+    vocab = spacy_pipeline(language).vocab
+    words = [vocab.strings[key] for key in vocab.vectors.key2row]
+    words = words or sorted(word for word in vocab.strings if word.isalpha() and word.islower())
+    return Published(words[:limit], partial(_stacked, vocab.get_vector, vocab.vectors_length))
+
+
+def subword_vectors(path: Path, limit: int | None = None) -> Published:
     """A fastText `.bin`, which builds a vector for any word from its character n-grams."""
-
-    tokenizer = Tokenizer(lowercase=False)
-
-    def __init__(self, path: Path) -> None:
-        self._keyed = read_fasttext(path, vectors_only=True)
-
-    def __contains__(self, word: str) -> bool:
-        return word in self._keyed.key_to_index
-
-    def lookup(self, words: Sequence[str]) -> Matrix:
-        words = as_words(words)
-        found = np.full((len(words), self._keyed.vector_size), np.nan, np.float32)
-        for row, word in enumerate(words):
-            if word in self._keyed and (vector := self._keyed[word]).any():
-                found[row] = vector
-        return found
+    keyed = read_fasttext(path, vectors_only=True)
+    return Published(keyed.index_to_key[:limit], partial(_stacked, keyed.get_vector, keyed.vector_size))
 
 
-def pretrained(name: str, limit: int | None = None) -> Lookup:
-    """Vectors by name, downloaded on first use. `limit` caps the words read from a vector file.
+def pretrained(name: str, limit: int | None = None) -> Space:
+    """Vectors by name, downloaded on first use. `limit` caps the words that are listed.
 
     "glove" and "fasttext" are the paper's English baselines. For each of en, fi, hr and sl there are
     "spacy-LANG", "fasttext-wiki-LANG", "fasttext-crawl-LANG" and "fasttext-subword-LANG".
     """
     files = [known for known in downloads.catalogue() if known.startswith(("glove", "fasttext"))]
     require_choice("pretrained vectors", name, [*files, *(f"spacy-{language}" for language in downloads.LANGUAGES)])
+    if limit is not None:
+        require_count("limit", limit)
     if name.startswith("spacy-"):
-        return SpacyVectors(name.removeprefix("spacy-"))
+        return _spacy_vectors(name.removeprefix("spacy-"), limit)
     (path,) = downloads.fetch(name)
-    return SubwordVectors(path) if "subword" in name else load_vectors(path, limit=limit)
+    return subword_vectors(path, limit) if "subword" in name else load_vectors(path, limit=limit)

@@ -14,10 +14,13 @@ from numba import njit
 from numpy.typing import NDArray
 
 from wordplus.static.simd import LANES, load, store
+from wordplus.storage import source_code
 
 MOST_COPIED = 2048
 _MOST_MEMORY = 0.1  # for all the threads' copies, as a share of the model's
 _UNSEEN_STEPS = 6  # summed rates, over all the other threads. At 14, sixteen threads learn worse than one.
+
+_compiled = source_code.compiler(__file__)
 
 
 class Rows(NamedTuple):
@@ -73,7 +76,7 @@ def _merge(rows: Any, name: Any) -> None:
     rows.unmerged[name] = 0
 
 
-@njit(cache=True)
+@_compiled
 def merge_all(rows: Any) -> None:
     for name in range(-len(rows.copied), 0):
         _merge(rows, name)

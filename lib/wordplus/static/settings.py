@@ -93,7 +93,7 @@ class Settings:
 
     @classmethod
     def for_glove(cls, tokens: float, chosen: dict[str, Any]) -> "Settings":
-        """Stanford's rate and window, and its demo's 15 epochs, or more for less text. Presets play no part."""
+        """The GloVe paper's rate and window, and the 15 epochs of its demo, or more for less text. No preset counts."""
         if foreign := [name for name in OF_SKIP_GRAM if chosen.get(name)]:
             raise InputError(f"{', '.join(foreign)} cannot be set for trainer='glove', which has no such setting.")
         sized = _for_size(tokens)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordplus.errors import InputError, suggestion
+from wordplus.errors import InputError, require_count, suggestion
 from wordplus.static import vector_writing
 from wordplus.storage.files import PathLike
+from wordplus.text.listed_words import ListedWords
 from wordplus.text.tokens import Tokenizer
 from wordplus.text.tokens import fold as fold
 
@@ -53,9 +54,31 @@ def cosine(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float64]:
         return np.asarray(np.einsum("...i,...i->...", left, right) / (norms(left) * norms(right)))
 
 
-def as_words(words: str | Iterable[Any]) -> list[Any]:
-    """A lone string is one word. Iterating over it would give its letters."""
+def highest(scores: NDArray[Any], k: int) -> NDArray[np.intp]:
+    """Where the k highest scores are, in order. Of equal ones, the earlier comes first."""
+    # The k-th highest of a sample is a floor for the whole, and leaves few to sort.
+    sample = scores[:: max(1, len(scores) // (256 * k + 1))]
+    floor = np.partition(sample, -k)[-k] if 0 < k <= len(sample) else -np.inf
+    contenders = np.flatnonzero(scores >= floor)
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
+
+
+def as_words(words: Any) -> list[Any]:
+    """A lone string is one word. Iterating over it would give its letters, and over a table its columns' names."""
+    if hasattr(words, "columns"):
+        raise InputError("Give one column of the table, as in table['text'].")
     return [words] if isinstance(words, str) or not isinstance(words, Iterable) else list(words)
+
+
+def read_only(values: ArrayLike, dtype: Any = np.float32) -> Any:
+    """The same numbers, which whoever is handed them cannot change."""
+    array = np.asanyarray(values, dtype).view()
+    array.flags.writeable = False
+    return array
+
+
+def tokens_of(space: Lookup) -> Callable[[str], list[str]]:
+    return space.split if isinstance(space, Space) else space.tokenizer
 
 
 def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, Matrix]:
@@ -63,7 +86,7 @@ def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, Ma
     import pandas as pd
     from scipy.sparse import csr_array
 
-    tokenised = [space.tokenizer(sentence) for sentence in as_words(sentences)]
+    tokenised = list(map(tokens_of(space), as_words(sentences)))
     lengths = np.array([len(tokens) for tokens in tokenised], int)
     columns, words = pd.factorize(np.array([token for tokens in tokenised for token in tokens], object))
     counts = csr_array((np.ones(len(columns), np.float32), columns, [0, *lengths.cumsum()]), (len(lengths), len(words)))
@@ -71,12 +94,25 @@ def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, Ma
     return counts @ np.nan_to_num(vectors), counts @ ~np.isnan(vectors[:, 0]) / lengths.clip(1)
 
 
+class _Words(list[str]):
+    """A list that cannot be changed, since its order is that of the rows."""
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise TypeError("These words cannot be changed. Work on a copy: list(words), or sorted(words).")
+
+    append = clear = extend = insert = pop = remove = reverse = sort = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+    def __reduce__(self) -> Any:
+        return _Words, (list(self),)
+
+
 class Vocabulary:
     """Words in order, found by exact spelling first and otherwise in any letter case."""
 
-    def __init__(self, words: Iterable[str], counts: NDArray[np.int64] | None = None) -> None:
-        self.words = as_words(words)
-        self.counts = counts
+    def __init__(self, words: Iterable[str], counts: ArrayLike | None = None) -> None:
+        self.words: list[str] = _Words(as_words(words))
+        self.counts: NDArray[np.int64] | None = None if counts is None else read_only(counts, np.int64)
         self.exact = {word: row for row, word in enumerate(self.words)}
         if len(self.exact) < len(self.words):
             repeated = next(word for row, word in enumerate(self.words) if self.exact[word] != row)
@@ -92,6 +128,11 @@ class Vocabulary:
         """For each row, the first that is spelled like it."""
         return np.array([self.folded[fold(str(word))] for word in self.words])
 
+    def default_tokenizer(self) -> Tokenizer:
+        """A cased vocabulary keeps the case of sentences; look-ups still fall back on other spellings."""
+        spellings = " ".join(map(str, self.words))
+        return Tokenizer(lowercase=spellings == spellings.lower())
+
     def find(self, word: str) -> int | None:
         if isinstance(word, str):
             row = self.exact.get(word)
@@ -106,9 +147,8 @@ class Space:
 
     def __init__(self, words: Iterable[str] | Vocabulary, vectors: ArrayLike, tokenizer: Tokenizer | None = None):
         self.vocabulary = words if isinstance(words, Vocabulary) else Vocabulary(words)
-        self.vectors: Matrix = np.asarray(vectors, np.float32).view()
-        self.vectors.flags.writeable = False
-        self.tokenizer = tokenizer or Tokenizer()
+        self.vectors: Matrix = np.asarray(read_only(vectors))
+        self.tokenizer = tokenizer or self.vocabulary.default_tokenizer()
         if self.vectors.ndim != 2 or len(self.vectors) != len(self) or not self.vectors.size:
             raise InputError(
                 f"{len(self)} words need a matrix with as many rows, not one of shape {self.vectors.shape}."
@@ -146,8 +186,15 @@ class Space:
         rows = np.array([-1 if (row := self.vocabulary.find(word)) is None else row for word in as_words(words)], int)
         return np.where(rows[:, None] < 0, np.float32("nan"), self.vectors[rows])
 
+    @cached_property
+    def split(self) -> Callable[[str], list[str]]:
+        """The tokeniser, made to leave every listed word whole."""
+        return ListedWords(self.tokenizer, self.words, self.vocabulary.find)
+
     def embed(self, texts: str | Iterable[str]) -> Matrix:
         """A row for each text: the sum of its words' vectors. It is all NaN if none of them has one."""
+        if isinstance(texts, Mapping):
+            raise InputError("Give the dictionary's texts, as in list(texts.values()).")
         sums, known = embed_sentences(self, texts)
         return np.where(known[:, None] > 0, sums, np.float32("nan"))
 
@@ -162,11 +209,10 @@ class Space:
         query = np.asarray(vector)
         if query.shape != self.vectors.shape[1:] or query.dtype.kind not in "fiub" or not np.isfinite(query).all():
             raise InputError(f"nearest takes a vector of {self.vectors.shape[1]} numbers. For words, use neighbours.")
-        if not (isinstance(k, int | np.integer) and k >= 0):
-            raise InputError(f"k is how many words to list, and cannot be {k!r}. Give several words as one list.")
+        require_count("Give several words as one list: k is how many to show, and", k, lowest=0)
         scores = self.vectors @ unit(query.astype(np.float32)) / np.where(self._norms == 0, 1, self._norms)
         scores[[self.index(word) for word in as_words(exclude) if word in self]] = -np.inf
-        best = np.argsort(-scores, kind="stable")[: min(k, np.isfinite(scores).sum())]
+        best = highest(scores, min(k, int(np.count_nonzero(scores > -np.inf))))
         return pd.Series(scores[best], pd.Index([self.words[row] for row in best], name="word"), float, "cosine")
 
     def similarity(self, a: str, b: str) -> float:

@@ -12,16 +12,16 @@ import numpy as np
 from wordplus.errors import InputError, require_choice
 from wordplus.static import collapse, fast_trainer, gensim_trainer, glove, ngrams
 from wordplus.static.matrix_size import require_size
-from wordplus.static.model import Model, load_model
+from wordplus.static.model import Model, read_folder
 from wordplus.static.settings import DEFAULT_PRESET, OF_SKIP_GRAM, TRAINERS, Settings
-from wordplus.storage import cache, files, machine, provenance
+from wordplus.storage import cache, files, machine, provenance, source_code
 from wordplus.text import token_ids
 from wordplus.text.corpus import Corpus
 from wordplus.text.tokens import CLAUSE
 
 CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
 
-_OWN_SOURCE = files.sha256(Path(__file__))  # this file chooses the vocabulary
+_SOURCE = source_code.of_module(__file__)
 _MODULES = {"fast": fast_trainer, "gensim": gensim_trainer, "glove": glove}
 _ROOM = 1.3  # training's memory, as a multiple of the model's
 _DIVERGED_ENTRY = 100  # healthy entries stay below about 5
@@ -131,12 +131,12 @@ def train_cached(
     """As `train`, but the same tokens and settings are trained only once."""
     job = _Job(corpus, preset, trainer, workers, settings)
     # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
-    key = [_MODULES[job.trainer].SOURCE, _OWN_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
+    key = [_MODULES[job.trainer].SOURCE, _SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
 
     def build(folder: Path) -> None:
         job.run().write_into(folder)
 
-    model = load_model(cache.folder("models", key, build))
+    model = cache.opened("models", key, build, read_folder)
     model.tokenizer = job.corpus.tokenizer
     model.recipe["corpus"] = job.corpus.name
     provenance.note("trained", files.digest(key), model.recipe)

@@ -4,16 +4,14 @@ import re
 import warnings
 from collections.abc import Iterable
 from itertools import islice
-from numbers import Integral
 
 import numpy as np
 
-from wordplus.errors import InputError
+from wordplus.errors import InputError, require_count
 from wordplus.static import foreign_models, vector_formats
 from wordplus.static.matrix_size import require_size
 from wordplus.static.space import Matrix, Space
-from wordplus.storage import files
-from wordplus.text.tokens import Tokenizer
+from wordplus.storage import files, inputs
 
 
 def load_vectors(
@@ -23,10 +21,10 @@ def load_vectors(
 
     What gensim's `save` wrote is a pickle, and needs `allow_pickle`.
     """
-    if limit is not None and not (isinstance(limit, Integral) and limit > 0):
-        raise InputError(f"limit must be a positive whole number, not {limit!r}.")
+    if limit is not None:
+        require_count("limit", limit)
     files.codec_of(encoding)  # refuses an unknown one
-    file = vector_formats.vector_file(path)
+    file = vector_formats.vector_file(inputs.existing(path))
     if foreign_models.is_fasttext(file) or foreign_models.is_pickle(file):
         entries = foreign_models.entries(file, encoding, allow_pickle)
     else:
@@ -34,10 +32,8 @@ def load_vectors(
     words, vectors = collect(file, islice(entries, limit))
     if all(re.fullmatch('".+"', word) for word in words):  # as R writes them
         words = [word[1:-1].replace('\\"', '"') for word in words]
-    # A cased vocabulary keeps the case of sentences; look-ups still fall back on other spellings.
-    tokenizer = Tokenizer(lowercase=all(word == word.lower() for word in words))
     try:
-        return Space(words, vectors, tokenizer)
+        return Space(words, vectors)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
 

@@ -16,11 +16,12 @@ from wordplus.static.matrix_size import require_size
 from wordplus.storage import files
 
 LONGEST_WORD = 1 << 16  # bytes
+GLOVES_UNKNOWN = "<unk>"  # the mean of the rarest words: a last row, which GloVe's header does not count
 _LONGEST_LINE = 1 << 24
 
-_HEADER = re.compile(r"\s*(\d{1,30})[ \t]+([1-9]\d{0,6})\s*\n", re.ASCII)
-# Also what is only meant as a number, such as 0,5, so that it is refused and not taken for part of a word.
-_NUMBER = re.compile(r'"?[-+−]?((\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)"?', re.IGNORECASE)
+HEADER = re.compile(r"\s*(\d{1,30})[ \t]+([1-9]\d{0,6})\s*\n", re.ASCII)
+# Also what is only meant as a number, such as 0,5 or [0.5, so that it is refused and not taken for part of a word.
+_NUMBER = re.compile(r"""["'[(]*[-+−]?((\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)["'\]),;|]*""", re.IGNORECASE)
 _ROW_OF_TEXT = re.compile(r"\S*\s[-+.\deE\s]{3,}\n", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -32,7 +33,7 @@ def vector_file(path: files.PathLike) -> files.File:
     file = files.File(files.existing(path))
     if file.path.is_dir():
         raise InputError(f"{file}: a folder, not a vector file. For a saved model, use wp.load_model.")
-    if _HEADER.match(file.opening()):  # earlier versions saved text under any ending, even .zip
+    if HEADER.match(file.opening()):  # earlier versions saved text under any ending, even .zip
         return file
     file = files.single_file(path)
     if file.suffix in files.NOT_TEXT:
@@ -53,7 +54,7 @@ def format_of(file: files.File) -> str:
     if file.suffix == ".tsv" and labels_of(file.path).is_file():
         return "projector"
     opening = file.opening()
-    header = _HEADER.match(opening)
+    header = HEADER.match(opening)
     if not header and file.suffix == ".bin":
         raise InputError(f"{file}: this .bin file is neither word2vec's, which has a header, nor fastText's.")
     if not header:
@@ -111,29 +112,26 @@ def _dimension(first_row: str, place: str) -> int:
             f"{place}: holds numbers, but no word. The Projector's NAME.tsv has its words in NAME.metadata.tsv. "
             "If this row's word is a number, put the counts of words and of dimensions on a line above it."
         )
-    if not dim:
+    if not dim or (dim == 1 and re.search(r"\d\.\d", word)):
         raise InputError(f"{place}: expected a word and its numbers, with spaces or tabs between.")
     if dim > 2 and cells == list(map(str, range(dim))):
         raise InputError(f"{place}: numbers the columns, as a table's header does. Remove it.")
     return dim
 
 
-def text_entries(file: files.File, limit: int | None, encoding: str, heed_header: bool = True) -> Iterator[Entry]:
+def text_entries(file: files.File, limit: int | None, encoding: str, heed_width: bool = True) -> Iterator[Entry]:
     lines = _lines(file, encoding)
     place, first = next(lines, ("", ""))
-    if not heed_header and _HEADER.fullmatch(first):
-        place, first = next(lines, ("", ""))
-    if not first:
-        return
-    rows = None
-    if header := _HEADER.fullmatch(first):
+    rows = dim = 0
+    if header := HEADER.fullmatch(first):
         rows, dim = _promised(file, header, limit)
-    else:
-        dim = _dimension(first, place)
+    elif first:
         lines = chain([(place, first)], lines)
+    dim, word = dim if heed_width else 0, ""
     count = 0
     for place, line in lines:
         count += 1
+        dim = dim or _dimension(line, place)
         word, _, rest = line.partition(" ")  # only at an ASCII blank: real words hold no-break spaces
         cells = rest.split()
         # GloVe has words such as ". . .". If a later part is a number, though, the row is too long.
@@ -141,7 +139,7 @@ def text_entries(file: files.File, limit: int | None, encoding: str, heed_header
             word = " ".join([word, *cells[:-dim]]).strip(" ")
             cells = cells[-dim:]
         yield word, _vector(cells, dim, place)
-    if rows not in (None, count):
+    if header and count != rows and (count, word) != (rows + 1, GLOVES_UNKNOWN):
         raise InputError(f"{place}: the header promises {rows:,} words, not {count:,}. The file may be cut short.")
 
 
@@ -163,7 +161,7 @@ def _projector_entries(file: files.File, encoding: str) -> Iterator[Entry]:
 
 def _binary_entries(file: files.File, limit: int | None, encoding: str) -> Iterator[Entry]:
     spaces = "A word may hold a space, which the binary format cannot mark"
-    header = _HEADER.match(file.opening())
+    header = HEADER.match(file.opening())
     assert header is not None
     rows, dim = _promised(file, header, limit)
     with file.binary() as stream:

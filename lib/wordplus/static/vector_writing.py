@@ -16,6 +16,10 @@ from wordplus.static import vector_formats
 from wordplus.storage import files
 
 _FORMATS = {".bin": "binary", ".tsv": "projector"}
+_OTHER_FORMATS = files.NOT_TEXT | {
+    *(".kv", ".model", ".wordvectors", ".ftz", ".magnitude", ".pkl", ".pickle", ".joblib"),
+    *(".json", ".jsonl", ".csv", ".xml", ".html", ".feather", ".sqlite", ".db", ".mat", ".rds"),
+}
 
 
 def keyed_vectors(words: list[str], vectors: NDArray[np.float32], counts: NDArray[np.int64] | None) -> Any:
@@ -31,7 +35,7 @@ def keyed_vectors(words: list[str], vectors: NDArray[np.float32], counts: NDArra
 def save(words: list[str], vectors: NDArray[np.float32], path: files.PathLike) -> None:
     destination = Path(path).expanduser()
     ending = files.File(Path(destination.name.lower().removesuffix(".zip"))).suffix
-    if ending in files.NOT_TEXT:
+    if ending in _OTHER_FORMATS:
         raise InputError(f"{destination}: vectors are not saved as {ending}. End the name in .vec, .bin or .tsv.")
     kind = _FORMATS.get(ending, "text")
     spellings = _spellings(words, destination)

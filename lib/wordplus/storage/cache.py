@@ -5,17 +5,22 @@ Here an entry is a folder of plain files, built under a lock and checked before 
 """
 
 import json
+import uuid
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from wordplus.storage import files, paths
 
 KINDS = ("tokens", "models", "checkpoints", "encodings")
 _CHECKSUMS = "checksums.json"
+
+Stored = TypeVar("Stored")
 
 
 def location(kind: str, key: object) -> Path:
@@ -23,8 +28,9 @@ def location(kind: str, key: object) -> Path:
 
 
 def entries(kind: str) -> list[Path]:
-    """Only what was built here: WORDPLUS_HOME may be a folder that holds other things too."""
-    return [path.parent for path in (paths.home() / "cache" / kind).glob(f"{'[0-9a-f]' * 24}/{_CHECKSUMS}")]
+    """Only what was built here, or begun: WORDPLUS_HOME may be a folder that holds other things too."""
+    folder, name = paths.home() / "cache" / kind, "[0-9a-f]" * 24
+    return [*(path.parent for path in folder.glob(f"{name}/{_CHECKSUMS}")), *folder.glob(f".partial-*-{name}")]
 
 
 def megabytes(folders: list[Path]) -> float:
@@ -32,13 +38,38 @@ def megabytes(folders: list[Path]) -> float:
 
 
 @contextmanager
-def locked(entry: Path) -> Iterator[None]:
+def locked(entry: Path, timeout: float = -1) -> Iterator[None]:
     """Exclusive use of an entry. The system releases the lock if its holder is killed."""
     entry.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(entry.with_suffix(".lock")):
+    with FileLock(entry.with_suffix(".lock"), timeout):
         for leftover in entry.parent.glob(f".*-{entry.name}"):
             files.remove(leftover)
         yield
+
+
+def _hold(entry: Path, user: object) -> None:
+    """Keep an entry from being discarded for as long as `user` lives."""
+    lock = FileLock(entry.with_suffix(f".{uuid.uuid4().hex}.use"), thread_local=False)
+    lock.acquire()
+    weakref.finalize(user, _let_go, lock)
+
+
+def _let_go(lock: Any) -> None:
+    lock.release()
+    Path(lock.lock_file).unlink(missing_ok=True)
+
+
+def discard(found: Path) -> bool:
+    """Remove one of `entries`, unless a running program is building or using it."""
+    entry = found.with_name(found.name[-24:])
+    try:
+        with locked(entry, timeout=0):
+            for use in entry.parent.glob(f"{entry.name}.*.use"):
+                _let_go(FileLock(use).acquire(timeout=0).lock)
+            files.remove(entry)
+    except Timeout:
+        return False
+    return True
 
 
 def _checksums(folder: Path) -> dict[str, int]:
@@ -67,8 +98,8 @@ def write(entry: Path, build: Callable[[Path], object]) -> None:
         files.write_json(scratch / _CHECKSUMS, _checksums(scratch))
 
 
-def folder(kind: str, key: object, build: Callable[[Path], object]) -> Path:
-    """The folder for `key`, which `build` fills if it is missing or damaged.
+def opened(kind: str, key: object, build: Callable[[Path], object], read: Callable[[Path], Stored]) -> Stored:
+    """What `read` makes of the folder for `key`, which `build` fills if it is missing or damaged.
 
     A key must hold hashes of content and of source code, never a path or a date.
     """
@@ -76,4 +107,6 @@ def folder(kind: str, key: object, build: Callable[[Path], object]) -> Path:
     with locked(entry):
         if not is_intact(entry):
             write(entry, build)
-    return entry
+        stored = read(entry)
+        _hold(entry, stored)
+    return stored

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.storage import cache, copies, files, paths, progress, provenance, transfer
 from wordplus.storage.sources import LANGUAGES as LANGUAGES
 from wordplus.storage.sources import Download, Selection, catalogue, selections
+
+_MOST_REQUESTS = 50  # GitHub may allow as few as 60 files an hour
 
 
 def downloads_allowed() -> bool:
@@ -117,16 +120,32 @@ def _obtain_listed(name: str, copy: Path | None) -> list[Path]:
     missing = [download for download in listed if not download.matches(paths.raw(download.path))]
     if missing:
         with _scratch(name) as scratch:
-            if copy:
-                _take(missing, copy, scratch)
-            else:
-                _download_each(name, missing, scratch)
+            if not copy:
+                _download_each(name, _download_archives(name, missing, scratch), scratch)
+            elif lacking := _take(missing, copy, scratch):
+                raise InputError(
+                    f"{copy}: has no sound copy of {len(lacking)} of the {len(missing)} missing files, "
+                    f"such as {lacking[0].url}. Any that it had are kept."
+                )
     return [paths.raw(download.path) for download in listed]
 
 
 def _keep(file: Path, download: Download) -> None:
     with files.atomic(paths.raw(download.path)) as partial:
         shutil.copyfile(file, partial)
+
+
+def _download_archives(name: str, missing: list[Download], scratch: Path) -> list[Download]:
+    """Many files of one repository come in one request. Returns those that are still missing."""
+    advice = f"Or take the files from a copy: wordplus fetch {name} --from PATH"
+    for url, count in Counter(download.archive() for download in missing).items():
+        if url and count > _MOST_REQUESTS:
+            archive = _download(name, url, None, scratch / f"{files.digest(url)}.tar.gz", advice)
+            try:
+                missing = _take(missing, archive, scratch / files.digest(url))
+            except InputError as error:
+                raise UnavailableError(f"Could not download {name}. {error} {advice}") from error
+    return missing
 
 
 def _download_each(name: str, missing: list[Download], scratch: Path) -> None:
@@ -140,7 +159,8 @@ def _download_each(name: str, missing: list[Download], scratch: Path) -> None:
             bar.update()
 
 
-def _take(missing: list[Download], copy: Path, scratch: Path) -> None:
+def _take(missing: list[Download], copy: Path, scratch: Path) -> list[Download]:
+    """Returns those of which the copy has no sound file."""
     names = {name for download in missing for name in download.names()}
     offered = copies.files_in(copy, lambda path: path.name in names, scratch)
     lacking = []
@@ -150,12 +170,8 @@ def _take(missing: list[Download], copy: Path, scratch: Path) -> None:
                 _keep(file, download)
                 break
         else:
-            lacking.append(download.url)
-    if lacking:
-        raise InputError(
-            f"{copy}: has no sound copy of {len(lacking)} of the {len(missing)} missing files, such as {lacking[0]}. "
-            "Any that it had are kept."
-        )
+            lacking.append(download)
+    return lacking
 
 
 def _wordnet_folder(version: str, copy: Path | None) -> Path:

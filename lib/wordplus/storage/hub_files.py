@@ -1,54 +1,98 @@
 """Files from Hugging Face, in the hub's own cache."""
 
+import glob
 import logging
 import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from wordplus.errors import UnavailableError
-from wordplus.storage import downloads, progress
+from wordplus.storage import downloads, files, progress, transfer
 
 _PAUSES = (2, 10, 60, 240)  # seconds; the hub counts requests over five minutes
+# A tokeniser's settings come first, so that an interrupted download leaves no vocabulary that would load without them.
+_SETTINGS = ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"]
+_VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
+
+
+class _Busy(Exception):
+    """Holds the hub's answer."""
 
 
 def refuse(name: str, reason: str) -> NoReturn:
     raise UnavailableError(f"Could not load the model {name}: {reason}")
 
 
-def download(name: str, revision: str, patterns: list[str]) -> None:
+def is_local(name: str) -> bool:
+    return Path(name).expanduser().is_dir()
+
+
+@contextmanager
+def _without_the_hubs_waits() -> Iterator[None]:
+    """The hub's library would wait in silence, five times over, for as long as the server asks."""
+    from huggingface_hub.utils import get_session
+
+    def interrupt(response: Any, **options: Any) -> None:
+        if response.status_code in transfer.BUSY:
+            raise _Busy(response)
+
+    session: Any = get_session()
+    hooks = (session.event_hooks if hasattr(session, "event_hooks") else session.hooks)["response"]  # httpx; requests
+    hooks.append(interrupt)
+    try:
+        yield
+    finally:
+        hooks.remove(interrupt)
+
+
+def _fetch(name: str, revision: str, patterns: list[str]) -> None:
     """File by file, since `snapshot_download` hides a failure once it has part of a model."""
     from huggingface_hub import HfApi, hf_hub_download
-    from huggingface_hub.utils import GatedRepoError, disable_progress_bars
+
+    repository = name.partition("@")[0]
+    patience = transfer.Patience(name)
+    for pause in (*_PAUSES, None):
+        try:
+            with progress.bar(f"Downloading {name}"), _without_the_hubs_waits():
+                for file in HfApi().list_repo_files(repository, revision=revision):
+                    if "/" not in file and any(fnmatchcase(file, pattern) for pattern in patterns):
+                        hf_hub_download(repository, file, revision=revision)
+            return
+        except _Busy as busy:
+            status, asked = busy.args[0].status_code, busy.args[0].headers.get("Retry-After", "")
+            if pause is None or (status != 429 and pause > 10):  # a hub that is down is not back within minutes
+                raise OSError(transfer.refusal(status)) from None
+            seconds = max(pause, int(asked)) if asked.isdigit() else pause
+            patience.spend(seconds, f"the server is busy (HTTP {status})")
+            time.sleep(seconds)
+
+
+def download(name: str, revision: str, patterns: list[str]) -> None:
+    from huggingface_hub.utils import GatedRepoError, RevisionNotFoundError, disable_progress_bars
 
     if not downloads.downloads_allowed():
         refuse(name, "it is not fully downloaded, and WORDPLUS_OFFLINE is set. Unset that, or pass the model's folder.")
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()  # they are widgets, which a saved notebook cannot show
-    repository = name.partition("@")[0]
-    for pause in (*_PAUSES, None):
-        try:
-            with progress.bar(f"Downloading {name}"):
-                for file in HfApi().list_repo_files(repository, revision=revision):
-                    if "/" not in file and any(fnmatchcase(file, pattern) for pattern in patterns):
-                        hf_hub_download(repository, file, revision=revision)
-            return
-        except GatedRepoError:
-            refuse(name, "it is gated. Accept its terms on its page at Hugging Face, and log in: hf auth login")
-        except Exception as error:  # the HTTP library, and with it the errors' base class, varies with the version
-            cause = error.__cause__ or error
-            status = getattr(getattr(cause, "response", None), "status_code", None)
-            if status in (401, 404):
-                refuse(
-                    name, "there is no such folder, and no such model at Hugging Face. For a private one: hf auth login"
-                )
-            if status != 429 or pause is None:
-                said = str(cause).partition("\n")[0]
-                refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
-            time.sleep(pause)
+    try:
+        _fetch(name, revision, patterns)
+    except GatedRepoError:
+        refuse(name, "it is gated. Accept its terms on its page at Hugging Face, and log in: hf auth login")
+    except RevisionNotFoundError:
+        refuse(name, f"Hugging Face has that model, but no revision {revision!r} of it.")
+    except Exception as error:  # the HTTP library, and with it the errors' base class, varies with the version
+        cause = error.__cause__ or error
+        if getattr(getattr(cause, "response", None), "status_code", None) in (401, 404):
+            sought = f"model, or no revision {revision!r} of it," if "@" in name else "model"  # a mirror may not say
+            refuse(name, f"there is no such folder, and no such {sought} at Hugging Face. If private: hf auth login")
+        said = str(cause).partition("\n")[0]
+        refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
 
 
-def cached(name: str, revision: str) -> Path | None:
+def _cached(name: str, revision: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
@@ -56,3 +100,42 @@ def cached(name: str, revision: str) -> Path | None:
     except ValueError:  # not the form of a hub name
         refuse(name, "there is no such folder.")
     return Path(found).parent if isinstance(found, str) else None
+
+
+def snapshot(name: str, usual: str = "main") -> Path:
+    """The folder of the revision that the name gives after an @, or else of the usual one. It holds config.json."""
+    revision = name.partition("@")[2] or usual
+    if not _cached(name, revision):
+        download(name, revision, ["config.json"])
+    return _cached(name, revision) or refuse(name, "it has no config.json, so it is not a model for transformers.")
+
+
+def complete(name: str, folder: Path, steps: Iterable[list[str]], is_enough: Callable[[], bool]) -> bool:
+    """Download each list of patterns in turn, until the model's folder holds enough. Returns whether it does."""
+    for patterns in steps:
+        if not is_enough() and not is_local(name):
+            download(name, folder.name, patterns)
+    return is_enough()
+
+
+def fetch_tokenizer(name: str, folder: Path) -> None:
+    def has_vocabulary() -> bool:
+        return any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)
+
+    if has_vocabulary():  # perhaps from a program that took it alone
+        with suppress(UnavailableError):
+            complete(name, folder, [_SETTINGS], (folder / _SETTINGS[0]).is_file)
+    if not complete(name, folder, [_SETTINGS, ["tokenizer.json"], _VOCABULARIES], has_vocabulary):
+        refuse(name, "it has no tokeniser. tokenizer.save_pretrained writes one.")
+
+
+def fetch_weights(name: str, folder: Path, kind: str, is_wanted: Callable[[str], object] = bool) -> list[Path] | None:
+    """The one file of that kind, or the shards that hold the wanted weights. None if any is missing."""
+    index = folder / f"{kind}.index.json"
+    complete(name, folder, [[kind], [index.name]], lambda: (folder / kind).is_file() or index.is_file())
+    shards = [kind]
+    if index.is_file() and not (folder / kind).is_file():
+        shards = sorted({file for key, file in files.read_json(index)["weight_map"].items() if is_wanted(key)})
+    found = [folder / shard for shard in shards]
+    is_whole = complete(name, folder, [list(map(glob.escape, shards))], lambda: all(map(Path.is_file, found)))
+    return found if is_whole else None

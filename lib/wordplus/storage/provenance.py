@@ -32,7 +32,8 @@ def read_notes(folder: Path) -> dict[str, dict[str, Any]]:
         for line in (folder / NOTES).read_bytes().splitlines():
             with suppress(ValueError):  # a line that a kill or a full disk cut short
                 kind, name, value = json.loads(line)
-                notes.setdefault(kind, {})[name] = value
+                if kind not in ("inputs", "corpora") or name not in notes.get(kind, {}):  # what was read first counts
+                    notes.setdefault(kind, {})[name] = value
     return notes
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -13,6 +14,7 @@ from wordplus.storage import files, paths
 
 LANGUAGES = ("en", "hr", "sl", "fi")
 _GITHUB_ARCHIVE = "https://github.com/{}/archive/{}.tar.gz"
+_GITHUB_FILE = re.compile(r"https://raw\.githubusercontent\.com/([^/]+/[^/]+)/([0-9a-f]{40})/")
 _GENSIM_DATA = "https://github.com/piskvorky/gensim-data/releases/download/{0}/{0}.gz"
 _FASTTEXT = "https://dl.fbaipublicfiles.com/fasttext/"
 _ELMO = "https://allennlp.s3.amazonaws.com/models/elmo/{0}/elmo_{0}_".format("2x4096_512_2048cnn_2xhighway")
@@ -32,6 +34,11 @@ class Download(NamedTuple):
         """What a copy may call the file. Without a checksum, only the publisher's name shows that it is the one."""
         published = unquote(self.url).rpartition("/")[2]
         return [published, self.path.rpartition("/")[2]] if self.checksum else [published]
+
+    def archive(self) -> str | None:
+        """The address of the whole repository, if the file lies in one."""
+        found = _GITHUB_FILE.match(self.url)
+        return found and _GITHUB_ARCHIVE.format(*found.groups())
 
     def matches(self, file: Path) -> bool:
         from pooch.hashes import hash_matches

@@ -20,7 +20,7 @@ from urllib.parse import unquote
 import pandas as pd
 
 from wordplus.errors import InputError, require_choice
-from wordplus.storage import files
+from wordplus.storage import files, inputs
 
 MAX_CHARACTERS = 50_000_000
 MAX_LINES = 1_000_000
@@ -40,6 +40,7 @@ class Row(NamedTuple):
     line: int
     written: list[str]
     cells: dict[int, str]  # those that are not empty, tidied, by position
+    is_literal: bool  # its first cell is quoted, or has a place of its own, and so cannot start a comment
 
     @property
     def first(self) -> str:
@@ -97,6 +98,8 @@ def table_file(
     for part in typed[2].split("&"):
         option, _, value = part.partition("=")
         require_choice("table option", option, ["columns", "separator", "encoding"])
+        if getattr(file, option) not in (getattr(TableFile, option), value):
+            raise InputError(f"{table}: {option}= is given twice.")
         file = replace(file, **{option: _typed_columns(value) if option == "columns" else unquote(value)})  # type: ignore[arg-type]
     return replace(file, table=Path(typed[1]).expanduser())
 
@@ -105,6 +108,8 @@ def _typed_columns(text: str) -> Columns:
     parts = [part.rpartition(":") for part in text.split("+")]
     columns = [int(name) if re.fullmatch(r"-?\d{1,9}", name) else unquote(name) for _, _, name in parts]
     roles = [role for role, _, _ in parts]
+    if any(roles) and (not all(roles) or len(set(roles)) < len(roles)):
+        raise InputError(f"columns={text} must give each column a role of its own, or none of them a role.")
     return dict(zip(roles, columns, strict=True)) if all(roles) else columns
 
 
@@ -129,7 +134,7 @@ def separator_character(name: str) -> str:
 def read_lines(path: files.PathLike, encoding: str = "utf-8") -> list[str]:
     if files.existing(path).is_dir():
         raise InputError(f"{path}: is a folder. Name the file in it that holds the table.")
-    file = files.single_file(path)
+    file = files.single_file(inputs.existing(path))
     if file.suffix in _NOT_READ:
         raise InputError(f"{file}: a {file.suffix} file is not read as a table. Save or unpack it as CSV or .xlsx.")
     with file.text(encoding) as stream:
@@ -200,10 +205,11 @@ def _pairs_by_chance(cells: list[str], lines: Iterable[str], width: int) -> bool
 def read_rows(file: TableFile, fewest: int) -> tuple[list[Row], str | None]:
     """The rows that are not blank, and the separator if there is one. A row of data has at least `fewest` cells."""
     separator = None
+    lines: list[str] = []
     if file.frame is not None:
         found = _frame_rows(file.frame)
     elif file.ending == ".xlsx":
-        found = _sheet_rows(files.single_file(file.table))
+        found = _sheet_rows(files.single_file(inputs.existing(file.table)))
     else:
         lines = read_lines(file.table, file.encoding)
         declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0])  # Excel's
@@ -221,7 +227,7 @@ def read_rows(file: TableFile, fewest: int) -> tuple[list[Row], str | None]:
         if count > MAX_CELLS and isinstance(file.table, Path):
             raise InputError(f"{file}: over the limit for a table, of {MAX_CELLS:,} cells.")
         if cells:
-            rows.append(Row(line, written, cells))
+            rows.append(Row(line, written, cells, not lines or lines[line - 1].startswith('"')))
     if not rows:
         raise InputError(f"{file}: holds no rows.")
     return rows, separator

@@ -55,7 +55,8 @@ class _Table:
     body: list[Row]
     columns: dict[int, list[str]]  # the body's cells that are not empty
     categories: dict[int, str]  # by line
-    left_out: int
+    skipped: list[Row]  # titles and comments
+    separator: str | None
 
     def refusal(self, problem: str) -> InputError:
         found = str(self.names or self.body[0].cells)
@@ -93,19 +94,25 @@ def read_table(
     """What `convert` makes of each row's cells, by role. It leaves a row out by returning None."""
     chosen = _chosen(file, layout)
     table = _find_table(file, layout, chosen)
-    positions = _by_position(table, _by_name(table, chosen))
+    by_name = _by_name(table, chosen)
+    _require_even_rows(table, by_name)
+    positions = _by_position(table, by_name)
     for role in positions.keys() & layout.numbers:
         _require_plain_numbers(table, positions[role])
+
+    def record_of(row: Row) -> Record | None:
+        if any(positions[role] >= len(row.written) for role in layout.required):
+            raise InputError(f"too few cells for {', '.join(layout.required)}.")
+        cells = {role: row.cells.get(i, "") for role, i in positions.items()}
+        cells["category"] = cells.get("category") or table.categories.get(row.line, "")
+        return convert(cells | {role: row.written[positions[role]] for role in layout.verbatim})
+
+    _require_no_row_is_lost(table, record_of)
     records = []
     for row in table.body:
-        cells = {role: row.cells.get(i, "") for role, i in positions.items()}
-        if not any(cells.values()):
-            continue
-        if any(positions[role] >= len(row.written) for role in layout.required):
-            raise InputError(f"{file.at(row.line)}: too few cells for {', '.join(layout.required)}.")
-        cells["category"] = cells.get("category") or table.categories[row.line]
         try:
-            records.append(convert(cells | {role: row.written[positions[role]] for role in layout.verbatim}))
+            if row.cells.keys() & positions.values():
+                records.append(record_of(row))
         except InputError as error:
             raise InputError(f"{file.at(row.line)}: {error}") from None
     kept = [record for record in records if record is not None]
@@ -114,7 +121,7 @@ def read_table(
     reading = ColumnsUsed(
         used={role: table.names.get(i, i) for role, i in positions.items()},
         unused=[table.names.get(i, i) for i in table.columns if i not in positions.values()],
-        left_out=table.left_out + len(records) - len(kept),
+        left_out=len(table.skipped) + len(records) - len(kept),
     )
     spare = [table.names.get(i, i) for i in _columns_left(table, positions)]
     if 0 < len(layout.numbers) <= len(spare) and not positions.keys() & layout.numbers:
@@ -126,6 +133,40 @@ def read_table(
         )
     note(file, reading)
     return kept, reading
+
+
+def _require_no_row_is_lost(table: _Table, record_of: Callable[[Row], object]) -> None:
+    """A title or a comment that also reads as a row is ambiguous. But no word begins with `# `."""
+    holds_words = table.layout.required[0] in ("word1", "stem1")
+    for row in table.skipped:
+        if (holds_words and _is_comment(row)) or len(row.written) != len(table.body[0].written):
+            continue
+        try:
+            is_row = record_of(row) is not None
+        except InputError:
+            continue
+        if is_row and _is_comment(row):
+            raise InputError(f"{table.file.at(row.line)}: a comment, or a row? Delete it, or quote its first cell.")
+        if is_row:
+            raise InputError(
+                f"{table.file.at(row.line)}: reads as a row, but stands above what reads as the header, "
+                f"{list(table.names.values())}. If it is a title, begin it with '# '. If not, put a header above it."
+            )
+
+
+def _require_even_rows(table: _Table, by_name: dict[str, int]) -> None:
+    """A stray separator moves the cells after it along, which a spare column at the end would hide."""
+    width = mode(len(row.written) for row in table.body)
+    last = max(table.names, default=width - 1)
+    has_spare_end = table.names and last not in by_name.values() and table.separator != "\t"
+    for row in table.body if table.separator else []:
+        if max(row.cells) > last and table.separator == "\t" and table.file.columns:  # STS has notes after some rows
+            continue
+        if max(row.cells) > last or (has_spare_end and len(row.written) > max(width, last + 1)):
+            raise InputError(
+                f"{table.file.at(row.line)}: too many cells for {last + 1} columns. "
+                f"Quote any text or number that holds the separator {table.separator!r}."
+            )
 
 
 def _chosen(file: TableFile, layout: Layout) -> Mapping[str, str | int]:
@@ -143,7 +184,9 @@ def _chosen(file: TableFile, layout: Layout) -> Mapping[str, str | int]:
 
 def _is_comment(row: Row) -> bool:
     """`#tag` is a word, if other cells follow it."""
-    return row.first.startswith("# " if len(row.cells) > 1 else "#")
+    if len(row.cells) == 1:
+        return row.first.startswith("#")
+    return row.first.startswith("# ") and not row.is_literal
 
 
 def _is_heading(row: Row) -> bool:
@@ -194,7 +237,7 @@ def _header(rows: list[Row], layout: Layout, chosen: Mapping[str, str | int]) ->
 def _find_table(file: TableFile, layout: Layout, chosen: Mapping[str, str | int]) -> _Table:
     rows, separator = read_rows(file, len(layout.required))
     names, start = _header(rows, layout, chosen)
-    table = _Table(file, layout, names, [], defaultdict(list), {}, 0)
+    table = _Table(file, layout, names, [], defaultdict(list), {}, [], separator)
     category = "all"
     for row in rows:
         if row.cells == names:
@@ -202,7 +245,7 @@ def _find_table(file: TableFile, layout: Layout, chosen: Mapping[str, str | int]
         if _is_heading(row) and "category" in layout.aliases:
             category = " ".join(row.cells.values()).lstrip(": ")
         elif row.line < start or (file.frame is None and _is_comment(row)):
-            table.left_out += 1
+            table.skipped.append(row)
         else:
             table.body.append(row)
             table.categories[row.line] = category
@@ -213,14 +256,6 @@ def _find_table(file: TableFile, layout: Layout, chosen: Mapping[str, str | int]
     width = mode(len(row.written) for row in table.body)
     if names and max(names) + 2 == width and _counts([row.written[0] for row in table.body]):
         table.names = {i + 1: name for i, name in names.items()}  # R's write.table gives its row numbers no heading
-    if table.names:
-        width = max(table.names) + 1
-    wide = [row.line for row in table.body if max(row.cells) >= width]
-    if wide and separator and not (chosen and separator == "\t"):  # STS has notes after some rows
-        raise InputError(
-            f"{file.at(wide[0])}: too many cells for {width} columns. "
-            f"Quote any text or number that holds the separator {separator!r}."
-        )
     return table
 
 

@@ -7,24 +7,21 @@ import json
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib import metadata
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wordplus.errors import InputError, imported, require_choice, suggestion
-from wordplus.storage import files, provenance
+from wordplus.errors import InputError, require_choice, suggestion
+from wordplus.storage import files, inputs, provenance, source_code
 from wordplus.text import corpus_files, documents, fragments, named_corpora, token_ids
 from wordplus.text.fragments import Fragment
 from wordplus.text.named_corpora import NAMES
 from wordplus.text.tokens import Splitter, Tokenizer
 
 _FOR_TEXTS = " For texts in memory, use wp.Corpus.from_texts."
-# All the code that makes token ids is in these two folders, which import nothing above them.
-_MODULES = [*Path(__file__).parent.glob("*.py"), *Path(files.__file__).parent.glob("*.py")]
-_CODE = [sorted(map(files.sha256, _MODULES)), metadata.version("regex"), metadata.version("gensim")]
+_SOURCE = source_code.of_module(__file__, "regex", "gensim")
 
 
 class Corpus:
@@ -120,7 +117,7 @@ class Corpus:
         names = [source if source in NAMES else None for source in self.sources]
         content = files.digest([names, hashes, self._options, in_memory.hexdigest()])
         provenance.note("data", self.name, content)
-        return files.digest([content, _CODE]), self._read(found)
+        return files.digest([content, _SOURCE]), self._read(found)
 
     def _find(self, source: files.PathLike) -> list[Path]:
         if source in NAMES:
@@ -135,6 +132,8 @@ class Corpus:
         if search.left_out and shown not in self._said:
             self._said.add(shown)
             print(f"{shown}: {search.describe_left_out()}")
+        if provenance.job_folder():
+            provenance.note("corpora", Path(source).expanduser().absolute(), inputs.fingerprint(search.found))
         return search.found
 
     def _read(self, found: list[list[Path]]) -> Iterator[Fragment]:
@@ -164,4 +163,4 @@ def _sources(given: Any) -> list[files.PathLike]:
 def _imported(tokenizer: str | Splitter) -> str | Splitter:
     if tokenizer is None:
         raise InputError("tokenizer must be 'words', 'whitespace', a function or 'module:function', not None.")
-    return imported("tokeniser", tokenizer) if isinstance(tokenizer, str) and ":" in tokenizer else tokenizer
+    return inputs.imported("tokeniser", tokenizer) if isinstance(tokenizer, str) and ":" in tokenizer else tokenizer

@@ -21,11 +21,13 @@ def read(file: File, column: str, encoding: str, separator: str | None = None) -
         if len(found) != 1:
             raise InputError(f"{file}, line {header_line}: {len(found)} columns are named {column!r}, not one.")
         for line, cells in rows:
+            if found[0] == len(names) - 1 > 0:  # only there can a separator at a row's end hide no text
+                cells = cells[: len(names)] + [cell for cell in cells[len(names) :] if cell.strip()]
             if not "".join(cells).strip() or (len(names) > 1 and cells == names):
                 continue
             if len(names) == 1:
                 yield line, separator.join(cells)
-            elif len(cells) > found[0] and not "".join(cells[len(names) :]).strip():
+            elif found[0] < len(cells) <= len(names):
                 yield line, cells[found[0]]
             else:
                 raise InputError(

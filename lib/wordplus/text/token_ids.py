@@ -86,10 +86,9 @@ def encode(corpus: Text) -> TokenIds:
     blocks = tokenise(fragments, corpus.tokenizer, numbering)
 
     def cached(blocks: Iterable[Ids], words: Iterable[str], budget: int | None, seed: int | None) -> TokenIds:
-        folder = cache.folder("tokens", [key, budget, seed], lambda out: _write(out, blocks, words, budget))
-        ids = TokenIds(folder)
+        ids = cache.opened("tokens", [key, budget, seed], lambda out: _write(out, blocks, words, budget), TokenIds)
         if not corpus.tokenizer.is_built_in:
-            weakref.finalize(ids, files.remove, folder)
+            weakref.finalize(ids, files.remove, ids.folder)
         return ids
 
     if corpus.shuffle is None:
