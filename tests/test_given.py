@@ -201,3 +201,15 @@ def test_with_no_language_the_multilingual_models_are_taken():
     assert usage.weights == wp.system("usage", "fr").weights and '"en"' in usage.note
     with pytest.warns(UserWarning, match="no language was named"):
         assert wp.system("pair").signals == wp.system("pair", "fi").signals
+
+
+@pytest.mark.parametrize(
+    "listed", [LISTED[:2] + ["café", "mail"], [word for word in LISTED if " " not in word], LISTED]
+)
+def test_many_texts_at_once_are_embedded_as_each_is_alone(listed):
+    random = np.random.default_rng(0)
+    parts = [*LISTED, "Café", "cafe\u0301", "other", " ", " ", " ", ", ", "\n", "\u00a0", "\u200b", "—", "\ud800"]
+    texts = ["".join(random.choice(parts, random.integers(0, 12))) for _ in range(3000)]
+    space = wp.Space(listed, random.integers(1, 99, (len(listed), 3)))
+    np.testing.assert_array_equal(space.embed(texts), np.vstack([space.embed(text) for text in texts]))
+    assert space.embed([]).shape == (0, 3)

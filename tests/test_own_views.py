@@ -97,7 +97,7 @@ def test_the_neighbours_that_recur_by_hand():
     assert found.to_dict("index") == {"Duty": {"overlap": pytest.approx((0.5 + 1 + 0.5) / 3), "recurring": ["honour"]}}
     assert wp.stability(spaces, words=[], k=2).empty
     with pytest.raises(wp.InputError, match="Did you mean 'honour'"):
-        wp.stability(spaces, words=["honor"])
+        wp.stability(spaces, words=["honor"], k=2)
     with pytest.raises(wp.InputError, match="two or more spaces"):
         wp.stability(spaces[0])
 

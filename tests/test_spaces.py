@@ -225,3 +225,20 @@ def test_a_fasttext_model_needs_a_real_output_matrix(tmp_path, two_topics, write
     for content, message in [(hierarchical, "hierarchical softmax"), (zeroed, "all zero"), (whole[:-50], "cut short")]:
         with pytest.raises(wp.InputError, match=message):
             wp.load_model(write("bad.bin", content))
+
+
+@pytest.mark.parametrize("size", [1, 7, 5000, 40_000])
+def test_the_highest_scores_are_those_of_a_full_stable_sort(size):
+    from wordplus.static.space import highest
+
+    random = np.random.default_rng(size)
+    for scores in (random.normal(size=size), random.integers(0, 9, size).astype(float)):
+        for k in (0, 1, 10, size + 1):
+            assert highest(scores, k).tolist() == np.argsort(-scores, kind="stable")[:k].tolist()
+
+
+def test_a_models_neighbours_follow_a_matrix_that_was_replaced():
+    model = wp.Model(["a", "b", "c"], [[1, 0], [1, 1], [0, 1]], np.ones((3, 2)))
+    assert model.neighbours("a", 1).index[0] == "b"
+    model.target = np.float32([[1, 0], [0, 1], [1, 1]])
+    assert model.neighbours("a", 1).index[0] == "c"

@@ -86,4 +86,11 @@ def test_many_threads_learn_what_one_does_but_only_within_the_limit(learned, mon
     between_seeds = gap(1, seed=2)
     assert max(gap(2), gap(3), gap(8), gap(16), gap(64)) < 1.25 * between_seeds
     monkeypatch.setattr(row_copies, "_UNSEEN_STEPS", 300)
-    assert not gap(16) < 10 * between_seeds
+    assert not gap(16) < 5 * between_seeds
+
+
+def test_a_second_thread_leaves_the_context_rows_as_long_as_one_does(learned):
+    """Noise steps that the other thread saw late made them longer, and the sum then gained less."""
+    text = wp.Corpus("sample", max_tokens=200_000)
+    one, two = (wp.train(text, dim=64, epochs=3, workers=workers).context for workers in (1, 2))
+    assert np.linalg.norm(two) == pytest.approx(np.linalg.norm(one), rel=0.02)

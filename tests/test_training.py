@@ -34,7 +34,7 @@ def test_the_kernels_step_is_the_gradient_of_the_loss():
 
 def test_noise_follows_its_distribution():
     counts, noise = np.array([1000, 300, 50, 7, 1]), np.empty(50_000, np.int64)
-    kernel.draw_noise(noise, *fast_trainer.noise_tables(counts, 0.75), 0.3)
+    kernel.draw_noise(noise, np.arange(len(counts)), *fast_trainer.noise_tables(counts, 0.75), 0.3)
     np.testing.assert_allclose(np.bincount(noise) / len(noise), counts**0.75 / np.sum(counts**0.75), atol=2e-4)
 
 

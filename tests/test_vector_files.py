@@ -6,6 +6,7 @@ import pytest
 from gensim.models import KeyedVectors, Word2Vec, fasttext
 
 import wordplus as wp
+from wordplus.static import vector_formats
 from wordplus.storage import paths
 
 NAMES = [
@@ -203,3 +204,27 @@ def test_a_large_binary_file_from_gensim_raises_no_false_alarm(tmp_path):
     theirs.add_vectors([f"w{k}" for k in range(30_000)], np.random.default_rng(0).normal(size=(30_000, 4)))
     theirs.save_word2vec_format(tmp_path / "v.bin", binary=True)
     np.testing.assert_array_equal(wp.load_vectors(tmp_path / "v.bin").vectors, theirs.vectors)
+
+
+@pytest.mark.parametrize("name", ["v.vec", "v.bin", "v.tsv"])
+def test_a_file_is_read_alike_across_the_edges_of_its_blocks(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(vector_formats, "_NUMBERS_AT_ONCE", 50)
+    random = np.random.default_rng(0)
+    every_size = random.integers(0, 0x7F000000, (9000, 3), np.uint32).view(np.float32) * random.choice([-1, 1], 3)
+    space = wp.Space([f"w{k}" for k in range(9000)], every_size)
+    space.save(tmp_path / name)
+    for limit in (None, 1, 4321, 9000, 10_000):
+        loaded = wp.load_vectors(tmp_path / name, limit=limit)
+        assert loaded.words == space.words[:limit] and np.array_equal(loaded.vectors, space.vectors[:limit])
+    if name != "v.tsv":
+        theirs = KeyedVectors.load_word2vec_format(tmp_path / name, binary=name == "v.bin")
+        np.testing.assert_array_equal(theirs.vectors, space.vectors)
+
+
+def test_a_late_fault_or_repeat_in_a_long_file_without_a_header_is_found(write, monkeypatch):
+    monkeypatch.setattr(vector_formats, "_NUMBERS_AT_ONCE", 50)
+    lines = "".join(f"w{k} {k} 1\n" for k in range(500))
+    with pytest.warns(UserWarning, match="1 repeated"):
+        assert wp.load_vectors(write("v.txt", lines + "w7 0 0\n")).vectors[:, 0].tolist() == list(range(500))
+    with pytest.raises(wp.InputError, match="line 501"):
+        wp.load_vectors(write("v.txt", lines + "last 1 inf\n" + lines))

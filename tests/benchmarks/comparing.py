@@ -1,5 +1,6 @@
 """What the comparisons of trainers share: the text, gensim's fastest mode, and scores on the same items."""
 
+import os
 import tempfile
 from collections import defaultdict
 from contextlib import contextmanager
@@ -20,13 +21,10 @@ THREADS = 2
 SEEDS = (1, 2, 3)
 
 
-def tuning_text(tokens, trial):
-    """The start of `wikipedia`. Schedules, presets and the kernel were all tuned within its first 17M tokens."""
-    return wp.Corpus("wikipedia", max_tokens=trial or tokens)
-
-
 def held_out_text(tokens, trial):
     """The second half of `wikipedia`'s files, which begins after some 33M tokens. Never tune on it."""
+    if path := os.environ.get("BENCH_TEXT"):
+        return wp.Corpus(path, max_tokens=trial or tokens, layout="lines")
     wp.fetch("wikipedia")
     folders = [paths.raw("wikipedia", name) for name in ("AC", "AD")]
     return wp.Corpus(folders, max_tokens=trial or tokens, layout="lines")

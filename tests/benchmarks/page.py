@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from wordplus.storage import files
@@ -12,14 +13,19 @@ FOLDER, DOCUMENT = ROOT / "data" / "results" / "speed", ROOT / "docs" / "perform
 
 
 def times(table):
-    """The mean seconds of the trainers that ran on two threads, and how many times ours they are."""
-    seconds = table[~table["trainer"].str.contains("thread|plateau")].groupby("trainer")["seconds"].mean()
+    """The mean seconds of each trainer, and how many times ours they are."""
+    seconds = table[~table["trainer"].str.contains("plateau")].groupby("trainer")["seconds"].mean()
     return pd.DataFrame({"seconds": seconds, "times ours": seconds / seconds["fast"]}).reset_index()
 
 
 def speed_ups(table):
-    runs = table[table["threads"] > 1].groupby(["preset", "trainer", "threads"], sort=False)["speed-up"]
-    return runs.agg(runs="size", median="median", lowest="min").reset_index()
+    """Medians over the seeds, with ours and gensim's side by side."""
+    table = table.assign(**{"thousand tokens a second": table["speed"] / 1000})
+    wide = table.pivot_table(
+        ["thousand tokens a second", "speed-up"], ["preset", "threads"], "trainer", "median", sort=False
+    )
+    wide.columns = [f"{trainer}: {quantity}" for quantity, trainer in wide.columns]
+    return wide.reset_index()
 
 
 def differences(table):
@@ -33,24 +39,27 @@ def differences(table):
 
 # By the name of a table: the part that measures it, and what the page shows of it.
 SHOWN = {
+    "calls": ("calls", lambda table: table[table["peer"].notna()]),
+    "other-calls": ("calls", lambda table: table.loc[table["peer"].isna(), ["call", "input", "seconds"]]),
     "threads": ("threads", speed_ups),
+    "threads-scores": ("threads", differences),
+    "cores": ("cores", speed_ups),
+    "cores-scores": ("cores", differences),
     "trainer": ("trainer", times),
     "subwords": ("subwords", times),
     "trainer-scores": ("trainer", differences),
     "subwords-scores": ("subwords", differences),
     "scale": ("scale", lambda table: table),
-    "scoring": ("scoring", lambda table: table[["scorer", "words", "seconds"]]),
     "encoders": ("encoders", lambda table: table[["method", "seconds"]]),
-    "pair-systems": ("pair-systems", lambda table: table[["system", "precision", "seconds"]]),
-    "widgets": ("widgets", lambda table: table[["widget", "median seconds"]]),
-    "run": ("run", lambda table: table),
 }
 
 
 def cell(value):
     if isinstance(value, str):
         return value
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    if pd.isna(value):
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
 
 
 def markdown(table):
@@ -65,10 +74,11 @@ def rendered(folder, text):
 
     def block(found):
         name = found[1]
-        if not (folder / f"{name}.csv").exists():
+        path = folder / f"{name.removeprefix('other-')}.csv"
+        if not path.exists():
             return found[0]
         part, summarise = SHOWN[name]
-        table = markdown(summarise(pd.read_csv(folder / f"{name}.csv")))
+        table = markdown(summarise(pd.read_csv(path)))
         processor = re.split(r"\(R\) Processor| \(cpu", machines.loc[part, "processor"])[0].replace("(R)", "")
         return (
             f"<!-- {name} -->\n\n{table}\n\n*`{part}`: {processor}, {machines.loc[part, 'cores']} cores.*\n<!-- end -->"

@@ -1,10 +1,11 @@
 """Speed and memory, each beside its peers in one run. Use an idle machine.
 
     make bench                             everything, about an hour on 2 cores
-    make bench PARTS="scoring threads"     some parts
+    make bench PARTS="calls threads"       some parts
     make bench PARTS="--trial /tmp/bench"  everything at a tiny size, into another folder
 
 As each part ends, its tables go to data/results/speed/ and docs/performance.md, and a row to machine.csv.
+BENCH_TEXT may name a file to train on, in place of the second half of `wikipedia`.
 """
 
 import argparse
@@ -26,19 +27,17 @@ import pandas as pd
 from wordplus.storage import tables
 
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGES = ("numpy", "numba", "gensim", "fasttext", "torch", "transformers")
+PACKAGES = ("numpy", "numba", "gensim", "fasttext", "model2vec", "torch", "transformers")
 TRIAL_TOKENS = 100_000
 # Each function is given None, or in a trial the tokens that it may read. It returns a table, or several by name.
 PARTS = {
+    "calls": "calls:measure",
     "threads": "threads:measure",
+    "cores": "threads:on_many_cores",
     "trainer": "training:words",
     "subwords": "training:subwords",
     "scale": "scale:measure",
-    "scoring": "scoring:measure",
     "encoders": "encoders:measure",
-    "pair-systems": "pair_systems:measure",
-    "widgets": "widgets:measure",
-    "run": "default_run:measure",
 }
 
 
@@ -80,6 +79,8 @@ def run_part(part, trial, folder, document):
     record, started = {"part": part} | circumstances(), perf_counter()
     made = getattr(import_module(module), function)(trial)
     made = made if isinstance(made, dict) else {part: made}
+    if not made:  # this machine cannot measure it, so the stored tables stay
+        return
     records = [record | {"minutes": (perf_counter() - started) / 60}]
     if (folder / "machine.csv").exists():
         earlier = pd.read_csv(folder / "machine.csv", dtype={"commit": str})

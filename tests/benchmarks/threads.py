@@ -1,62 +1,45 @@
-"""What more threads gain, in alternating runs, so that a slow spell of the machine meets every variant alike."""
+"""What more threads gain, and whether they learn what one does. Runs alternate, so a slow spell meets all alike."""
 
-from concurrent.futures import ThreadPoolExecutor
-from unittest.mock import patch
+from functools import partial
 
 import joblib
 import pandas as pd
-from comparing import by_gensim, compile_kernel, tokenised_file, tuning_text
-from gensim.models import Word2Vec
+from comparing import SEEDS, Runs, by_gensim, compile_kernel, held_out_text, tokenised_file
+from gensim.models import FastText, Word2Vec
 
 import wordplus as wp
-from wordplus.static import row_copies
+from wordplus.static import ngrams
 
-ROUNDS = 10
-GENSIM_ROUNDS = 3
-
-
-def ours(corpus, preset, counts):
-    """By variant and threads, a function that times one epoch."""
-
-    def usual(threads, seed=1):
-        return wp.train(corpus, preset=preset, epochs=1, workers=threads, seed=seed).recipe["seconds"]
-
-    def every_row_shared(threads):
-        with patch.object(row_copies, "MOST_COPIED", 0):
-            return usual(threads)
-
-    def separate_models(threads):
-        """Nothing is shared, so this is the most that the machine can give."""
-        with ThreadPoolExecutor(threads) as pool:
-            return max(pool.map(usual, [1] * threads, range(threads))) / threads
-
-    timers = {("fast", threads): usual for threads in counts}
-    return timers | {("every row shared", 2): every_row_shared, ("separate models", 2): separate_models}
+_SHARED_SETTINGS = ("dim", "window", "sample", "learning_rate")
 
 
-def alternating(timers, rounds, **labels):
-    """A row for each run, with its speed-up over the one thread that begins its round."""
-    rows = []
-    for number in range(1, rounds + 1):
-        for (trainer, threads), timer in timers.items():
-            rows.append(labels | {"round": number, "trainer": trainer, "threads": threads, "seconds": timer(threads)})
-    table = pd.DataFrame(rows)
-    return table.assign(**{"speed-up": table.groupby("round")["seconds"].transform("first") / table["seconds"]})
+def with_preset(preset, corpus, counts):
+    """A row for each run, and the scores' differences from one thread's. gensim makes one pass, with one seed."""
+    runs = Runs(corpus)
+    for seed in SEEDS:
+        for threads in counts:
+            model = wp.train(corpus, preset=preset, workers=threads, seed=seed)
+            speed = model.recipe["tokens"] * model.recipe["epochs"] / model.recipe["seconds"]
+            runs.add(model, trainer=f"{preset}, {threads}", threads=threads, seed=seed, speed=speed)
+    rows = runs.table().assign(trainer="wordplus").to_dict("records")
+    algorithm = partial(FastText, bucket=ngrams.bucket_count(len(model.words))) if preset == "adaptive" else Word2Vec
+    settings = {name: model.recipe[name] for name in _SHARED_SETTINGS}
+    with tokenised_file(corpus) as path:
+        for threads in counts:
+            seconds = by_gensim(algorithm, path, threads, epochs=1, **settings)[1]["training"]
+            rows.append({"trainer": "gensim", "threads": threads, "seed": 1, "speed": model.recipe["tokens"] / seconds})
+    table = pd.DataFrame(rows).assign(preset=preset)
+    table["speed-up"] = table["speed"] / table.groupby(["trainer", "seed"])["speed"].transform("first")
+    return table, runs.scores([(f"{preset}, {threads}", f"{preset}, 1") for threads in counts[1:]])
 
 
-def measure(trial):
+def measure(trial, name="threads", counts=(1, 2)):
     compile_kernel()
-    cores = joblib.cpu_count()
-    counts = sorted({2**power for power in range(cores.bit_length())} | {2, cores})
-    corpus, less = tuning_text(4_000_000, trial), tuning_text(2_000_000, trial)
-    tables = [
-        alternating(ours(corpus, "paper", counts), ROUNDS, preset="paper"),
-        alternating(ours(less, "adaptive", counts), ROUNDS, preset="adaptive"),
-    ]
-    with tokenised_file(less) as path:
+    corpus = held_out_text(4_000_000, trial)
+    speeds, scores = zip(*(with_preset(preset, corpus, counts) for preset in ("adaptive", "paper")), strict=True)
+    return {name: pd.concat(speeds), f"{name}-scores": pd.concat(scores)}
 
-        def gensim(threads):
-            return by_gensim(Word2Vec, path, threads, epochs=1)[1]["training"]
 
-        tables.append(alternating({("gensim", threads): gensim for threads in counts}, GENSIM_ROUNDS, preset="paper"))
-    return pd.concat(tables)
+def on_many_cores(trial):
+    counts = [count for count in (1, 4, 8, 16) if count <= joblib.cpu_count()]
+    return measure(trial, "cores", counts) if len(counts) > 1 else {}

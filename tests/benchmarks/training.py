@@ -24,17 +24,8 @@ FACEBOOK_NAMES = {
 OURS = {
     "fast": {"schedule": "linear", "workers": THREADS},
     "fast, plateau": {"schedule": "plateau", "workers": THREADS},
-    "1 thread": {"schedule": "linear", "workers": 1},
-    "16 threads": {"schedule": "linear", "workers": 16},
-    "64 threads": {"schedule": "linear", "workers": 64},
 }
-CONTRASTS = [
-    ("fast", "gensim"),
-    ("fast, plateau", "gensim"),
-    ("fast", "1 thread"),
-    ("16 threads", "1 thread"),
-    ("64 threads", "1 thread"),
-]
+CONTRASTS = [("fast", "gensim"), ("fast, plateau", "gensim")]
 
 
 def add_ours(runs, corpus, seed, **settings):

@@ -1,6 +1,6 @@
 """From character offsets to a model's word pieces, and from those to batches."""
 
-import json
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -35,9 +35,11 @@ def bare_markers(tokenizer: Any) -> set[int]:
 @cache
 def _unknown_piece(tokenizer: Any) -> int | None:
     """Read from the vocabulary's own description, because `unk_token` need not be set."""
-    model = json.loads(tokenizer.backend_tokenizer.to_str())["model"]
-    found = tokenizer.backend_tokenizer.token_to_id(model.get("unk_token") or "")
-    return model.get("unk_id", found)
+    core = tokenizer.backend_tokenizer
+    if hasattr(core.model, "unk_token"):
+        return core.token_to_id(core.model.unk_token or "")
+    found = re.search(r'"unk_id":(\d+)', core.to_str())  # parsing all of it would take a second
+    return int(found[1]) if found else None
 
 
 def windows(tokenizer: Any, contexts: Sequence[Context], longest: int) -> Iterator[Window]:

@@ -14,8 +14,13 @@ from wordplus.storage import downloads
 @cache
 def _reader() -> Any:
     import nltk
-    from nltk.corpus import wordnet
+    from nltk.corpus import LazyCorpusLoader, WordNetCorpusReader
 
+    class EnglishReader(WordNetCorpusReader):
+        def map_wn(self, version: str = "") -> None:
+            """The map to other languages' synsets takes most of the time to load."""
+
+    wordnet = LazyCorpusLoader("wordnet", EnglishReader, None)
     (folder,) = downloads.fetch("wordnet")
     nltk.data.path.insert(0, str(folder))
     # The warnings are NLTK's reasons for refusing a folder, and a remark on the multilingual add-on, which is not used.

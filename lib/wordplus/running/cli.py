@@ -49,7 +49,7 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs and what they lack, and stop.")] = False,
 ) -> None:
     """Execute a plan's notebooks, and write tables, figures and a report."""
-    from wordplus.running import plans, preflight, runs
+    from wordplus.running import plans, preflight
 
     overrides = {}
     for text in parameter or []:
@@ -70,6 +70,8 @@ def run(
             missing = ", ".join(preflight.missing(job.values)) if job.is_lesson else ""
             print(job.title + (missing and f" (lacks {missing})"))
         return
+    from wordplus.running import runs
+
     suffix = f"-{files.digest(overrides)[:6]}" if overrides else ""
     out = out or Path("runs", path.stem + suffix)
     entries = runs.run(path.stem, everything, chosen, out, jobs, scheduler, resume)

@@ -92,7 +92,7 @@ def build(
     if items.empty:
         raise InputError(f"{name}: holds no items.")
     items = items.reset_index(drop=True)
-    keys = list(items["concept"] if "concept" in items else map(pair_key, items["a"], items["b"]))
+    keys = list(items["concept"] if "concept" in items else map(pair_key, items["a"].tolist(), items["b"].tolist()))
     if "d" in items:
         keys += map(pair_key, items["c"], items["d"])
     groups = pd.factorize(pd.Series(keys))[0]
@@ -153,17 +153,16 @@ def _read(file: TableFile, kind: str) -> tuple[pd.DataFrame, ColumnsUsed | None]
 
 
 def _item(cells: dict[str, str], layout: Layout) -> list[str | float] | None:
-    texts = [role for role in layout.required if role != "score"]
-    for role in texts:
-        if not cells[role]:
-            raise InputError(f"{role} is missing.")
+    texts: list[str | float] = [cells[role] for role in layout.required if role != "score"]
+    if "" in texts:
+        raise InputError(f"{layout.required[texts.index('')]} is missing.")
     if "score" not in cells:
-        return [cells[role] for role in (*texts, "category")]
-    if table_columns.NO_VALUE.fullmatch(cells["score"]):
-        return None
-    if (gold := number(cells["score"])) is None:
+        return [*texts, cells["category"]]
+    if (gold := number(cells["score"])) is not None:
+        return [*texts, gold]
+    if not table_columns.NO_VALUE.fullmatch(cells["score"]):
         raise InputError(f"the score {cells['score']!r:.40} is not a number.")
-    return [*(cells[role] for role in texts), gold]
+    return None
 
 
 def _question(stem: Sequence[str], choices: Mapping[str, Sequence[str]], answer: str) -> Question:

@@ -14,6 +14,8 @@ from wordplus.static.pretrained import Published
 from wordplus.static.space import Lookup, Matrix, Space, as_words, cosine, embed_sentences, fold, tokens_of, unit
 from wordplus.static.subword_space import SubwordSpace
 
+_PAIRS_AT_ONCE = 1024
+
 
 def evaluate(
     space: Lookup,
@@ -57,7 +59,7 @@ def _scored_items(space: Lookup, benchmark: Benchmark, normalise: bool) -> pd.Da
     if benchmark.kind == "relations":
         predicted = _typicality(space, items, normalise)
     elif benchmark.kind == "similarity":
-        predicted = cosine(_vectors(space, items["a"]), _vectors(space, items["b"]))
+        predicted = _cosines(space, items["a"].tolist(), items["b"].tolist())
     else:
         (left, known_left), (right, known_right) = (embed_sentences(space, items[column]) for column in "ab")
         items = items.assign(known=(known_left + known_right) / 2)
@@ -106,7 +108,14 @@ def _vectors(space: Lookup, words: Iterable[str]) -> Matrix:
     if not isinstance(space, Space):
         return space.lookup(list(words))
     rows = space.vocabulary.folded
+    if len(rows) == len(space):  # no two words differ only in case
+        return space.lookup(list(words))
     return space.lookup([space.words[rows[fold(word)]] if fold(word) in rows else word for word in words])
+
+
+def _cosines(space: Lookup, firsts: list[str], seconds: list[str]) -> np.ndarray:
+    parts = [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(firsts), _PAIRS_AT_ONCE)]
+    return np.concatenate([cosine(_vectors(space, firsts[part]), _vectors(space, seconds[part])) for part in parts])
 
 
 def _typicality(space: Lookup, items: pd.DataFrame, normalise: bool) -> np.ndarray:

@@ -110,6 +110,8 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
     for rows in views:
         free.put(rows)
 
+    common = np.random.default_rng([settings.seed, 3]).integers(2**64, size=int(workers > 1), dtype=np.uint64)
+
     def run(turn: int, start: int) -> int:
         block = ids.window(start, start + _BLOCK)
         random = np.random.default_rng([settings.seed, 1, turn])
@@ -117,7 +119,7 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
         try:
             kernel.train_block(
                 rows, part_names, parts.edges, names[-size:], block, row_of, keep, cumulative, guide, offsets,
-                settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random,
+                settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random, common,
             )  # fmt: skip
         finally:
             free.put(rows)

@@ -4,7 +4,6 @@ import mmap
 import shutil
 import struct
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -104,8 +103,8 @@ def _trained(model: Any, name: object) -> Any:
     return model
 
 
-def entries(file: files.File, encoding: str, allow_pickle: bool) -> Iterator[tuple[str, Any]]:
-    """Each word and its vector."""
+def entries(file: files.File, encoding: str, allow_pickle: bool) -> tuple[list[str], Any]:
+    """The words, and their vectors."""
     if is_pickle(file):
         saved = _unpickled(file.path, allow_pickle)
     else:
@@ -119,7 +118,7 @@ def entries(file: files.File, encoding: str, allow_pickle: bool) -> Iterator[tup
         keyed = _trained(saved, file).wv
     if keyed.vectors.dtype.kind != "f":
         raise InputError(f"{file}: its numbers are of the type {keyed.vectors.dtype}, so it is quantised or damaged.")
-    return zip(map(str, keyed.index_to_key), keyed.vectors, strict=True)
+    return list(map(str, keyed.index_to_key)), keyed.vectors[: len(keyed)]
 
 
 def read_model(path: Path, allow_pickle: bool) -> dict[str, Any]:

@@ -19,7 +19,7 @@ def read_model(path: Path, dim: int | None) -> dict[str, Any]:
 
 def _from_text(file: files.File, dim: int | None) -> dict[str, Any]:
     """A row's width cannot show whether it holds one vector or two. A header, if there is one, gives that of one."""
-    header = vector_formats.HEADER.match(file.opening())
+    header = vector_formats.header_of(file)
     dim = int(header[2]) if header else dim
     if dim is None:
         raise InputError(

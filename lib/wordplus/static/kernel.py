@@ -8,6 +8,7 @@ that from costing quality:
   different words, and no word is pushed away from the same noise twice.
 - Noise words come from a golden-ratio sequence, not from independent draws, so each word gets its
   due number of turns, evenly spaced, where reuse would otherwise multiply the luck of the draw.
+  Threads take stretches of one such sequence. With one each, the turns would bunch again.
 
 With subwords, a word's target vector is the mean of its parts. Its pairs train a copy of that mean, and each part
 then gets the copy's whole change. fastText hands every pair's change to every part, which moves their mean just as
@@ -22,13 +23,15 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from wordplus.static.row_copies import claim, start_of
-from wordplus.static.simd import LANES, load, prefetch, spread, store, total
+from wordplus.static.row_copies import claim, home_of, merge, start_of
+from wordplus.static.simd import LANES, fetch_add, load, prefetch, spread, store, total
 from wordplus.storage import source_code
 
 ROWS = 6  # context rows in one fused step: the neighbour and five noise words
 _STRETCH = 64  # positions whose pairs are listed together
 _GOLDEN = (5**0.5 - 1) / 2
+_GOLDEN_STEP = np.uint64(_GOLDEN * 2**64)
+_SETS_AT_ONCE = 8  # of noise words, that a thread takes from the common sequence
 _LIMIT = 6  # as in gensim, a score beyond this gives no update
 _STEPS = 256  # table entries per unit of score
 _SIGMOID = (1 / (1 + np.exp(_LIMIT - (np.arange(2 * _LIMIT * _STEPS + 1) + 0.5) / _STEPS))).astype(np.float32)
@@ -135,24 +138,27 @@ def list_pairs(pairs: Any, targets: Any, contexts: Any, passages: Any, reach: An
 
 
 @_compiled
-def draw_noise(noise: Any, cumulative: Any, guide: Any, position: Any) -> Any:
-    """Fill `noise` from the cumulative noise distribution. Returns the sequence's new position."""
+def draw_noise(noise: Any, names: Any, cumulative: Any, guide: Any, position: Any) -> Any:
+    """Fill `noise` with names drawn by the cumulative distribution. Returns the sequence's new position."""
     for k in range(len(noise)):
         position += _GOLDEN
         position -= position >= 1
         row = guide[int(position * len(guide))]
         while cumulative[row] <= position:
             row += 1
-        noise[k] = row
+        noise[k] = names[row]
     return position
 
 
 @_compiled
 def train_block(
     rows: Any, parts: Any, edges: Any, context_rows: Any, ids: Any, row_of: Any, keep: Any, cumulative: Any, guide: Any,
-    offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any,
+    offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any, common: Any,
 ) -> None:  # fmt: skip
-    """Train on one block of ids. Word w's target vector is the mean of the rows `parts[edges[w] : edges[w + 1]]`."""
+    """Train on one block of ids. Word w's target vector is the mean of the rows `parts[edges[w] : edges[w + 1]]`.
+
+    `common` holds the threads' place in the noise sequence, out of 2⁶⁴. For a single thread it is empty.
+    """
     matrix, width = rows.matrix, rows.width
     subwords = len(parts) > len(context_rows)
     words, passages = subsample(ids, row_of, keep, random)
@@ -167,9 +173,9 @@ def train_block(
     slots = (negative + ROWS) // ROWS * ROWS
     chosen, rates = np.zeros(slots, np.int64), np.zeros(slots, np.float32)
     noise, upcoming = np.zeros(sets * negative, np.int64), np.zeros(sets * negative, np.int64)
-    position = draw_noise(upcoming, cumulative, guide, random.random())
-    for k in range(len(noise)):
-        upcoming[k] = claim(rows, context_rows[upcoming[k]], reuse * first_rate)
+    noise_names, upcoming_names = np.zeros_like(noise), np.zeros_like(noise)
+    position = draw_noise(upcoming_names, context_rows, cumulative, guide, random.random())
+    draws, draws_at_once = 0, -(-_SETS_AT_ONCE // sets)
     uses, first = reuse, 0  # how often each set has served, and where the next one to serve begins
     share = -(-width // (LANES * reuse)) * LANES  # columns of the upcoming rows to prefetch with each pair
     part_starts, size = np.empty(len(parts), np.int64), 0  # of one word
@@ -188,10 +194,16 @@ def train_block(
         for p in range(count):
             if uses == reuse:
                 for k in range(len(noise)):
-                    noise[k] = upcoming[k]
-                position, uses = draw_noise(upcoming, cumulative, guide, position), 0
+                    # A noise word's steps all push one way, so other threads must see them at once.
+                    merge(rows, noise_names[k])
+                    noise_names[k] = upcoming_names[k]
+                    noise[k] = merge(rows, noise_names[k])
+                if len(common) and draws % draws_at_once == 0:
+                    position = (fetch_add(common, np.uint64(draws_at_once * len(noise)) * _GOLDEN_STEP) >> 11) / 2**53
+                position = draw_noise(upcoming_names, context_rows, cumulative, guide, position)
+                uses, draws = 0, draws + 1
                 for k in range(len(noise)):
-                    upcoming[k] = claim(rows, context_rows[upcoming[k]], reuse * rate)
+                    upcoming[k] = home_of(rows, upcoming_names[k])
             for i in range(uses * share, min(uses * share + share, width), LANES):
                 for k in range(negative):
                     prefetch(matrix, upcoming[first + k] + i)

@@ -57,6 +57,8 @@ class Model:
     target row from them, and let the mean context row stand in for the one that it lacks.
     """
 
+    _searched: dict[View, Space]  # the two matrices as spaces, which keep their rows' lengths for the next search
+
     def __init__(
         self,
         words: Iterable[str],
@@ -92,6 +94,9 @@ class Model:
     def from_language_model(name: files.PathLike) -> Model:
         """A Hugging Face model's input rows as `target`, and its output rows as `context`, for its whole words."""
         return Model(**language_models.read_model(str(name)))
+
+    def __setattr__(self, name: str, value: object) -> None:
+        vars(self).update({name: value, "_searched": {}})
 
     def __repr__(self) -> str:
         table = "" if self.ngrams is None else f"{len(self.ngrams):,} n-gram rows, "
@@ -134,8 +139,9 @@ class Model:
         words = as_words(word)
         if not words:
             raise InputError("neighbours needs at least one word.")
-        space = self.view(source)
-        return self.view(among).nearest(np.mean([unit(space[one]) for one in words], axis=0), k, exclude=words)
+        spaces = {name: self._searched.get(name) or self.view(name) for name in (source, among)}
+        self._searched.update({name: spaces[name] for name in spaces.keys() & {"target", "context"}})
+        return spaces[among].nearest(np.mean([unit(spaces[source][one]) for one in words], axis=0), k, exclude=words)
 
     def sif_weights(self) -> Matrix:
         """For each word of frequency p, a / (a + p), so that frequent words count less (Arora et al. 2017)."""

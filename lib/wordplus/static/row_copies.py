@@ -65,21 +65,30 @@ def start_of(rows: Any, name: Any) -> Any:
 
 
 @njit(inline="always")
-def _merge(rows: Any, name: Any) -> None:
-    """Add a copy's change to the shared row, and bring the copy up to date."""
+def home_of(rows: Any, name: Any) -> Any:
+    """Where the shared row starts."""
+    return (rows.copied[name] if name < 0 else name) * rows.width
+
+
+@njit(inline="always")
+def merge(rows: Any, name: Any) -> Any:
+    """If a row is a copy, add its change to the shared row, and bring it up to date. Returns where it starts."""
     matrix, width = rows.matrix, rows.width
-    copy, shared = start_of(rows, name), rows.copied[name] * width
+    copy, shared = start_of(rows, name), home_of(rows, name)
+    if name >= 0:
+        return copy
     for i in range(0, width, LANES):
         merged = load(matrix, shared + i) + (load(matrix, copy + i) - load(matrix, copy + width + i))
         for row in (shared, copy, copy + width):
             store(matrix, row + i, merged)
     rows.unmerged[name] = 0
+    return copy
 
 
 @_compiled
 def merge_all(rows: Any) -> None:
     for name in range(-len(rows.copied), 0):
-        _merge(rows, name)
+        merge(rows, name)
 
 
 @njit(inline="always")
@@ -87,6 +96,6 @@ def claim(rows: Any, name: Any, steps: Any) -> Any:
     """Where a row starts, for steps whose rates add up to `steps`. A copy is merged first, if that is due."""
     if name < 0:
         if rows.unmerged[name] + steps > rows.limits[name]:
-            _merge(rows, name)
+            merge(rows, name)
         rows.unmerged[name] += steps
     return start_of(rows, name)

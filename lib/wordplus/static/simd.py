@@ -86,6 +86,17 @@ def total(_: Any, value: Any) -> Any:
     return types.float32(_lanes), build
 
 
+@intrinsic
+def fetch_add(_: Any, array: Any, amount: Any) -> Any:
+    """Add to a uint64 array's first number, in one step that no other thread can split. Returns what it was."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", data, arguments[1], "monotonic")
+
+    return types.uint64(array, types.uint64), build
+
+
 def _define(operators: list[Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:

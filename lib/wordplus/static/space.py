@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from wordplus.errors import InputError, require_count, suggestion
 from wordplus.static import vector_writing
 from wordplus.storage.files import PathLike
-from wordplus.text.listed_words import ListedWords
+from wordplus.text import listed_words
 from wordplus.text.tokens import Tokenizer
 from wordplus.text.tokens import fold as fold
 
@@ -57,7 +58,7 @@ def cosine(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float64]:
 def highest(scores: NDArray[Any], k: int) -> NDArray[np.intp]:
     """Where the k highest scores are, in order. Of equal ones, the earlier comes first."""
     # The k-th highest of a sample is a floor for the whole, and leaves few to sort.
-    sample = scores[:: max(1, len(scores) // (256 * k + 1))]
+    sample = scores[:: max(1, len(scores) // (512 * k + 1))]
     floor = np.partition(sample, -k)[-k] if 0 < k <= len(sample) else -np.inf
     contenders = np.flatnonzero(scores >= floor)
     return contenders[np.argsort(-scores[contenders], kind="stable")[:k]]
@@ -81,17 +82,20 @@ def tokens_of(space: Lookup) -> Callable[[str], list[str]]:
     return space.split if isinstance(space, Space) else space.tokenizer
 
 
-def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, Matrix]:
+def embed_sentences(space: Lookup, sentences: Iterable[str]) -> tuple[Matrix, NDArray[np.float64]]:
     """Each sentence's sum of known word vectors, and the share of its tokens that were known."""
-    import pandas as pd
-    from scipy.sparse import csr_array
+    from wordplus.static import row_sums
 
-    tokenised = list(map(tokens_of(space), as_words(sentences)))
-    lengths = np.array([len(tokens) for tokens in tokenised], int)
-    columns, words = pd.factorize(np.array([token for tokens in tokenised for token in tokens], object))
-    counts = csr_array((np.ones(len(columns), np.float32), columns, [0, *lengths.cumsum()]), (len(lengths), len(words)))
-    vectors = space.lookup(list(words))
-    return counts @ np.nan_to_num(vectors), counts @ ~np.isnan(vectors[:, 0]) / lengths.clip(1)
+    ids, words = listed_words.numbered(tokens_of(space), as_words(sentences))
+    if type(space) is Space:  # whose rows need not be gathered first
+        table, rows = space.vectors, space.vocabulary.rows(words)
+    else:
+        table = space.lookup(words)
+        rows = np.where(np.isnan(table[:, 0]), -1, np.arange(len(words)))
+    token_rows = np.append(rows, -1).astype(np.int32)[ids]  # the id that ends a sentence is −1
+    edges = np.append(0, np.flatnonzero(ids < 0) + 1)
+    known = np.add.reduceat(token_rows >= 0, edges[:-1], dtype=np.int32)
+    return row_sums.of_groups(table, token_rows, edges), known / (np.diff(edges) - 1).clip(1)
 
 
 class _Words(list[str]):
@@ -121,12 +125,24 @@ class Vocabulary:
     @cached_property
     def folded(self) -> dict[str, int]:
         """The first row for each spelling, ignoring case."""
-        return {fold(str(self.words[row])): row for row in reversed(range(len(self.words)))}
+        spellings = [fold(str(word)) for word in self.words]
+        if spellings == self.words:
+            return self.exact
+        return dict(zip(reversed(spellings), reversed(range(len(spellings))), strict=True))
 
     @cached_property
     def first_rows(self) -> NDArray[np.int64]:
         """For each row, the first that is spelled like it."""
+        if len(self.folded) == len(self.words):
+            return np.arange(len(self.words))
         return np.array([self.folded[fold(str(word))] for word in self.words])
+
+    def spellings(self, word: str) -> list[str]:
+        """The listed words that differ from this one only in case, the first first; or else itself."""
+        row = self.find(word)
+        if row is None or len(self.folded) == len(self.words):
+            return [word]
+        return [self.words[same] for same in np.flatnonzero(self.first_rows == self.first_rows[row])]
 
     def default_tokenizer(self) -> Tokenizer:
         """A cased vocabulary keeps the case of sentences; look-ups still fall back on other spellings."""
@@ -140,6 +156,10 @@ class Vocabulary:
         if isinstance(word, Iterable):
             raise InputError(f"One word is needed here, not {word!r:.60}. For several, use space.lookup.")
         return self.exact.get(word)
+
+    def rows(self, words: Iterable[str]) -> NDArray[np.int64]:
+        """−1 for a word that is not listed."""
+        return np.array([-1 if row is None else row for row in map(self.find, as_words(words))], np.int64)
 
 
 class Space:
@@ -183,24 +203,29 @@ class Space:
         return row
 
     def lookup(self, words: Sequence[str]) -> Matrix:
-        rows = np.array([-1 if (row := self.vocabulary.find(word)) is None else row for word in as_words(words)], int)
-        return np.where(rows[:, None] < 0, np.float32("nan"), self.vectors[rows])
+        rows = self.vocabulary.rows(words)
+        found = self.vectors[rows]
+        found[rows < 0] = np.nan
+        return found
 
     @cached_property
     def split(self) -> Callable[[str], list[str]]:
         """The tokeniser, made to leave every listed word whole."""
-        return ListedWords(self.tokenizer, self.words, self.vocabulary.find)
+        return listed_words.ListedWords(self.tokenizer, self.words, self.vocabulary.find)
 
     def embed(self, texts: str | Iterable[str]) -> Matrix:
         """A row for each text: the sum of its words' vectors. It is all NaN if none of them has one."""
         if isinstance(texts, Mapping):
             raise InputError("Give the dictionary's texts, as in list(texts.values()).")
         sums, known = embed_sentences(self, texts)
-        return np.where(known[:, None] > 0, sums, np.float32("nan"))
+        sums[known == 0] = np.nan
+        return sums
 
     @cached_property
     def _norms(self) -> Matrix:
-        return norms(self.vectors)
+        """A zero row counts as 1 long, and so has a cosine of 0."""
+        lengths = norms(self.vectors)
+        return np.where(lengths == 0, 1, lengths)
 
     def nearest(self, vector: ArrayLike, k: int = 10, exclude: Iterable[str] = ()) -> pd.Series:
         """The k words with the highest cosine to a vector."""
@@ -210,10 +235,12 @@ class Space:
         if query.shape != self.vectors.shape[1:] or query.dtype.kind not in "fiub" or not np.isfinite(query).all():
             raise InputError(f"nearest takes a vector of {self.vectors.shape[1]} numbers. For words, use neighbours.")
         require_count("Give several words as one list: k is how many to show, and", k, lowest=0)
-        scores = self.vectors @ unit(query.astype(np.float32)) / np.where(self._norms == 0, 1, self._norms)
-        scores[[self.index(word) for word in as_words(exclude) if word in self]] = -np.inf
-        best = highest(scores, min(k, int(np.count_nonzero(scores > -np.inf))))
-        return pd.Series(scores[best], pd.Index([self.words[row] for row in best], name="word"), float, "cosine")
+        scores = self.vectors @ unit(query.astype(np.float32))
+        scores /= self._norms
+        excluded = set(map(self.vocabulary.find, as_words(exclude)))
+        best = [row for row in highest(scores, k + len(excluded)).tolist() if row not in excluded][:k]
+        words = pd.Index([self.words[row] for row in best], name="word")
+        return pd.Series(scores[best].astype(float), words, name="cosine", copy=False)
 
     def similarity(self, a: str, b: str) -> float:
         """The cosine between two words' vectors."""
@@ -228,11 +255,9 @@ class Space:
 
     def analogy(self, a: str, b: str, c: str, k: int = 5) -> pd.Series:
         """Answers to "a is to b as c is to what?". As in `wp.evaluate`, letter case is ignored."""
-        first_rows = self.vocabulary.first_rows
-        asked = [self.words[first_rows[self.index(word)]] if word in self else word for word in (a, b, c)]
-        is_asked = np.isin(first_rows, [self.index(word) for word in asked if word in self])
-        start, end, other = (unit(self[word]) for word in asked)
-        return self.nearest(end - start + other, k, exclude=[self.words[row] for row in np.flatnonzero(is_asked)])
+        spellings = [self.vocabulary.spellings(word) for word in (a, b, c)]
+        start, end, other = (unit(self[same[0]]) for same in spellings)
+        return self.nearest(end - start + other, k, exclude=chain(*spellings))
 
     def with_vectors(self, vectors: ArrayLike) -> Space:
         return Space(self.vocabulary, vectors, self.tokenizer)

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from wordplus.static import ngrams
+from wordplus.static import ngrams, row_sums
 from wordplus.static.space import Matrix, Space, as_words
 
 Step = Callable[[Matrix], Matrix]
@@ -36,11 +36,8 @@ class SubwordSpace(Space):
         found = super().lookup(words)
         spellings = {row: self._as_token(words[row]) for row in np.flatnonzero(np.isnan(found[:, 0])).tolist()}
         rows, edges = ngrams.hashed(list(spellings.values()), len(self._table))
-        built = np.full((len(spellings), self._table.shape[1]), np.nan, np.float32)
-        for vector, start, stop in zip(built, edges[:-1], edges[1:], strict=True):
-            if (parts := self._table[rows[start:stop]]).any():
-                vector[:] = parts.mean(axis=0, dtype=np.float32)
-        known = ~np.isnan(built[:, 0])
+        built = row_sums.of_groups(self._table, rows, edges) / np.diff(edges).clip(1).astype(np.float32)[:, None]
+        known = built.any(axis=1)
         for step in self._steps:
             built = step(built)
         found[np.array(list(spellings), int)[known]] = built[known]

@@ -3,7 +3,6 @@
 import re
 import warnings
 from collections.abc import Iterable
-from itertools import islice
 
 import numpy as np
 
@@ -26,10 +25,10 @@ def load_vectors(
     files.codec_of(encoding)  # refuses an unknown one
     file = vector_formats.vector_file(inputs.existing(path))
     if foreign_models.is_fasttext(file) or foreign_models.is_pickle(file):
-        entries = foreign_models.entries(file, encoding, allow_pickle)
+        words, vectors = foreign_models.entries(file, encoding, allow_pickle)
+        words, vectors = words[:limit], vectors[:limit].copy() if limit else vectors
     else:
-        entries = vector_formats.entries(file, limit, encoding)
-    words, vectors = collect(file, islice(entries, limit))
+        words, vectors = collect(file, vector_formats.entries(file, limit, encoding), limit)
     if all(re.fullmatch('".+"', word) for word in words):  # as R writes them
         words = [word[1:-1].replace('\\"', '"') for word in words]
     try:
@@ -38,19 +37,29 @@ def load_vectors(
         raise InputError(f"{file}: {error}") from None
 
 
-def collect(file: files.File, entries: Iterable[vector_formats.Entry]) -> tuple[list[str], Matrix]:
+def collect(
+    file: files.File, blocks: Iterable[vector_formats.Block], limit: int | None = None
+) -> tuple[list[str], Matrix]:
+    header = vector_formats.header_of(file)
+    promised = int(header[1]) + 1 if header else 0
+    expected = min(promised, limit or promised)  # room that is not filled costs nothing
     words: dict[str, None] = {}
-    numbers = bytearray()
+    vectors = np.empty((0, 0), np.float32)
     repeats = 0
-    for word, vector in entries:
-        if word in words:
-            repeats += 1
-        else:
-            words[word] = None
-            require_size(len(words), len(vector), file)
-            numbers += vector.astype(np.float32, copy=False).tobytes()
+    for spellings, matrix in blocks:
+        start, new = len(words), []
+        for row, word in enumerate(spellings):
+            if word not in words:
+                words[word] = None
+                new.append(row)
+        repeats += len(spellings) - len(new)
+        if len(words) >= len(vectors):
+            require_size(len(words), matrix.shape[1], file)
+            earlier, vectors = vectors, np.empty((max(expected, 2 * len(words)), matrix.shape[1]), np.float32)
+            vectors.ravel()[: earlier.size] = earlier.ravel()
+        vectors[start : len(words)] = matrix if len(new) == len(matrix) else matrix[new]
     if not words:
         raise InputError(f"{file}: holds no vectors.")
     if repeats:
         warnings.warn(f"{file}: {repeats:,} repeated words kept their first vector.", stacklevel=3)
-    return list(words), np.frombuffer(numbers, np.float32).reshape(len(words), -1)
+    return list(words), vectors[: len(words)]

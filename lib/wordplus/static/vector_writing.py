@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from wordplus.errors import InputError
 from wordplus.static import vector_formats
 from wordplus.storage import files
 
+_BLANK, _SURROGATE = re.compile(r"\s", re.ASCII), re.compile("[\ud800-\udfff]")
+_ROWS_AT_ONCE = 512
 _FORMATS = {".bin": "binary", ".tsv": "projector"}
 _OTHER_FORMATS = files.NOT_TEXT | {
     *(".kv", ".model", ".wordvectors", ".ftz", ".magnitude", ".pkl", ".pickle", ".joblib"),
@@ -43,7 +46,7 @@ def save(words: list[str], vectors: NDArray[np.float32], path: files.PathLike) -
     with files.atomic(destination) as scratch:
         with _opened(scratch, destination) as stream:
             if kind == "projector":
-                np.savetxt(stream, vectors, fmt="%.9g", delimiter="\t")
+                stream.writelines(_as_text(vector, b"\t") + b"\n" for vector in vectors)
             else:
                 _write_word2vec(stream, spellings, vectors, kind)
         if kind == "projector":
@@ -57,8 +60,8 @@ def _spellings(words: list[str], destination: Path) -> list[str]:
     """The formats have no way to quote the blanks that they split on."""
     written: dict[str, str] = {}
     for word in map(str, words):
-        spelling = re.sub(r"\s", "_", word, flags=re.ASCII) or "_"
-        if re.search("[\ud800-\udfff]", word) or len(word.encode()) > vector_formats.LONGEST_WORD:
+        spelling = word if word.isalnum() else _BLANK.sub("_", word) or "_"
+        if _SURROGATE.search(word) or len(word.encode()) > vector_formats.LONGEST_WORD:
             raise InputError(f"{destination}: {word!r:.40} is not text of up to {vector_formats.LONGEST_WORD:,} bytes.")
         if spelling in written:
             raise InputError(
@@ -81,11 +84,18 @@ def _opened(scratch: Path, destination: Path) -> Iterator[IO[bytes]]:
             yield stream
 
 
+def _as_text(vector: NDArray[np.float32], separator: bytes) -> bytes:
+    """Each number in the fewest digits that read back as itself."""
+    return orjson.dumps(np.ascontiguousarray(vector), option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b",", separator)
+
+
 def _write_word2vec(stream: IO[bytes], spellings: list[str], vectors: NDArray[np.float32], kind: str) -> None:
     stream.write(b"%d %d\n" % vectors.shape)
-    for spelling, vector in zip(spellings, vectors, strict=True):
-        numbers = vector.astype("<f4").tobytes() if kind == "binary" else " ".join(map(str, vector)).encode()
-        stream.write(b"%s %s\n" % (spelling.encode(), numbers))
+    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+        block = np.ascontiguousarray(vectors[start : start + _ROWS_AT_ONCE], "<f4")
+        rows = map(np.ndarray.tobytes, block) if kind == "binary" else (_as_text(row, b" ") for row in block)
+        words = map(str.encode, spellings[start : start + _ROWS_AT_ONCE])
+        stream.write(b"".join([b"%s %s\n" % entry for entry in zip(words, rows, strict=True)]))
 
 
 def _require_replaceable(destination: Path, kind: str) -> None:

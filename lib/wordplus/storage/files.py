@@ -85,12 +85,12 @@ class File:
                 "encoding, as in encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
             ) from None
 
-    def opening(self, encoding: str = "utf-8") -> str:
+    def opening(self, encoding: str = "utf-8", size: int = 1 << 17) -> str:
         """The start of the text. Bytes that cannot be decoded are left for the reader to report."""
         with self.text(encoding) as stream:
             assert isinstance(stream, io.TextIOWrapper)
             stream.reconfigure(errors="replace")
-            return stream.read(1 << 17)
+            return stream.read(size)
 
     def _first_undecodable_line(self, codec: str) -> int:
         decoder = codecs.getincrementaldecoder(codec)()

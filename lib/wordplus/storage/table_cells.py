@@ -12,7 +12,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -44,7 +44,7 @@ class Row(NamedTuple):
 
     @property
     def first(self) -> str:
-        return self.cells[min(self.cells)]
+        return next(iter(self.cells.values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,30 +155,37 @@ def split(lines: Iterable[str], separator: str, name: object) -> Iterator[Writte
     """CSV, from lines that keep their ends. Tab-separated files often have no quoting, so their quotes may be text."""
     csv.field_size_limit(MAX_CELL_CHARACTERS)
     (unread,) = tee(lines, 1)  # a copy of this can look ahead
+    needs_csv = re.compile(rf'["\0]|^\s|{re.escape(separator)} ')
     position = 1
-    width = 0
-    while line := next(copy.copy(unread), ""):
-        is_padded = _is_padded(line, separator)
-        reader = csv.reader(copy.copy(unread), delimiter=separator, skipinitialspace=is_padded, strict=True)
-        try:
-            cells, span = next(reader), reader.line_num
-            holds_tab = separator == "\t" and len(cells) > 1 and "\t" in "".join(cells)
-            if holds_tab and _pairs_by_chance(cells, islice(copy.copy(unread), span), width):
-                raise csv.Error
-        except csv.Error as error:
-            if separator != "\t" and not line.startswith(_REMARKS):
-                raise InputError(
-                    f"{name}, line {position}: broken CSV, if {separator!r} separates its cells ({error}). Put quotes "
-                    "around a whole cell, and write a quote inside it twice. Check also that no column is missing."
-                ) from None
+    cells: list[str] = []
+    for line in unread:
+        if needs_csv.search(line):
+            cells, span = _csv_row(line, unread, separator, len(cells), f"{name}, line {position}")
+        else:
             cells, span = line.rstrip("\n").split(separator), 1
-        if "\0" in "".join(islice(unread, span)):
-            raise InputError(
-                f"{name}, line {position}: holds NUL characters. It is binary, or needs encoding='utf-16'."
-            )
         yield position, [line] if separator == " " and line.startswith(_REMARKS) else cells
         position += span
-        width = len(cells)
+
+
+def _csv_row(line: str, unread: Iterator[str], separator: str, width: int, place: str) -> tuple[list[str], int]:
+    """The cells of the row that begins with `line`, and how many lines it has. The others are taken from `unread`."""
+    ahead = chain([line], copy.copy(unread))
+    reader = csv.reader(ahead, delimiter=separator, skipinitialspace=_is_padded(line, separator), strict=True)
+    try:
+        cells, span = next(reader), reader.line_num
+        holds_tab = separator == "\t" and len(cells) > 1 and "\t" in "".join(cells)
+        if holds_tab and _pairs_by_chance(cells, [line, *islice(copy.copy(unread), span - 1)], width):
+            raise csv.Error
+    except csv.Error as error:
+        if separator != "\t" and not line.startswith(_REMARKS):
+            raise InputError(
+                f"{place}: broken CSV, if {separator!r} separates its cells ({error}). Put quotes "
+                "around a whole cell, and write a quote inside it twice. Check also that no column is missing."
+            ) from None
+        cells, span = line.rstrip("\n").split(separator), 1
+    if "\0" in "".join([line, *islice(unread, span - 1)]):
+        raise InputError(f"{place}: holds NUL characters. It is binary, or needs encoding='utf-16'.")
+    return cells, span
 
 
 def _is_padded(line: str, separator: str) -> bool:

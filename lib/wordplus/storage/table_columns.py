@@ -4,12 +4,14 @@ A role gets the column that `columns=` gives it, or else the one with its name, 
 many columns of text, and of numbers, are left as the open roles need. Any other table is refused.
 """
 
+import gc
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import filterfalse, takewhile
+from itertools import filterfalse, islice, takewhile
 from numbers import Integral
 from pathlib import Path
 from statistics import mode
@@ -88,6 +90,19 @@ def note(file: TableFile, reading: ColumnsUsed | None) -> None:
         provenance.note("tables", file.table.name, reading)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Python would search all the rows for cycles again and again, which takes half the time of reading them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def read_table(
     file: TableFile, layout: Layout, convert: Callable[[dict[str, str]], Record | None]
 ) -> tuple[list[Record], ColumnsUsed]:
@@ -100,8 +115,10 @@ def read_table(
     for role in positions.keys() & layout.numbers:
         _require_plain_numbers(table, positions[role])
 
+    last_needed = max(positions[role] for role in layout.required)
+
     def record_of(row: Row) -> Record | None:
-        if any(positions[role] >= len(row.written) for role in layout.required):
+        if len(row.written) <= last_needed:
             raise InputError(f"too few cells for {', '.join(layout.required)}.")
         cells = {role: row.cells.get(i, "") for role, i in positions.items()}
         cells["category"] = cells.get("category") or table.categories.get(row.line, "")
@@ -129,7 +146,7 @@ def read_table(
         warnings.warn(
             f"{file}: read without scores; unused: {spare}. If they are there, map them as in columns={mapping}, "
             "or PATH?columns=ROLE:NAME+ROLE:NAME in -p and plans.",
-            stacklevel=3,
+            stacklevel=4,
         )
     note(file, reading)
     return kept, reading
@@ -218,8 +235,8 @@ def _header(rows: list[Row], layout: Layout, chosen: Mapping[str, str | int]) ->
     """The columns' names, and the line on which the data may begin. What stands above is the title."""
     if rows[0].line == 0:  # a DataFrame's
         return rows[0].cells, 0
-    full = [row for row in rows if len(row.written) >= len(layout.required) and len(row.cells) > 1]
-    top = list(filterfalse(_is_comment, full))[:TITLE_ROWS] or rows[:1]
+    full = (row for row in rows if len(row.written) >= len(layout.required) and len(row.cells) > 1)
+    top = list(islice(filterfalse(_is_comment, full), TITLE_ROWS)) or rows[:1]
     candidates = takewhile(lambda row: row.line <= top[-1].line and not _is_heading(row), rows)
     best = max(candidates, key=lambda row: _roles_named(row, layout, chosen), default=None)
     if best and _roles_named(best, layout, chosen) > 1:
@@ -242,7 +259,7 @@ def _find_table(file: TableFile, layout: Layout, chosen: Mapping[str, str | int]
     for row in rows:
         if row.cells == names:
             continue
-        if _is_heading(row) and "category" in layout.aliases:
+        if "category" in layout.aliases and _is_heading(row):
             category = " ".join(row.cells.values()).lstrip(": ")
         elif row.line < start or (file.frame is None and _is_comment(row)):
             table.skipped.append(row)
@@ -317,7 +334,7 @@ def _by_position(table: _Table, positions: dict[str, int]) -> dict[str, int]:
 
 def _require_plain_numbers(table: _Table, position: int) -> None:
     """Beside 950.5 or 950, the comma of 1,200 may mark the thousands. So may the point of 1.200 beside 950,5."""
-    cells = [cell for cell in table.columns.get(position, []) if number(cell) is not None]
+    cells = [cell for cell in dict.fromkeys(table.columns.get(position, [])) if number(cell) is not None]
     doubtful = list(filter(_THOUSANDS.fullmatch, cells))
     with_commas = [cell for cell in cells if "," in cell]
     has_both_marks = with_commas and any("." in cell for cell in cells)

@@ -1,12 +1,19 @@
 """A text's tokens, for a vocabulary with words that its tokeniser would cut up, such as new_york or e-mail."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
+from wordplus.errors import InputError
+from wordplus.text.fragments import Boundary
 from wordplus.text.tokens import WORD, Tokenizer
 
 _MOST_PIECES = 24  # of a word within a longer text
+_WORTH_SCANNING = 10_000  # characters
 _PIECES = {"words": regex.compile(rf"{WORD.pattern}|\s+|\S"), "whitespace": regex.compile(r"\S+|\s+")}
 
 
@@ -20,11 +27,12 @@ class ListedWords:
         self.compounds = [word for word in unusual if self.pieces and tokenizer(word) != [tokenizer.normalise(word)]]
 
     def __call__(self, text: str) -> list[str]:
-        if isinstance(text, str) and self.find(text.strip()) is not None:
-            return [text.strip()]
-        if not (self.pieces and self.compounds and isinstance(text, str)):
+        seen = self.tokenizer.normalise(text).strip()
+        if self.find(seen) is not None:
+            return [seen]
+        if not (self.pieces and self.compounds):
             return self.tokenizer(text)
-        pieces = [" ", *self.pieces.findall(self.tokenizer.normalise(text)), " "]
+        pieces = [" ", *self.pieces.findall(seen), " "]
         tokens = []
         start = 1
         while start < len(pieces):
@@ -32,6 +40,12 @@ class ListedWords:
             tokens += ["".join(pieces[start:stop])] if stop else self.tokenizer(pieces[start])
             start = stop or start + 1
         return tokens
+
+    def first_cut(self) -> Tokenizer | None:
+        """A built-in tokeniser that cuts through no listed word, if there is one."""
+        if not self.pieces or any(len(word.split()) != 1 for word in self.compounds):
+            return None
+        return Tokenizer("whitespace") if self.compounds else self.tokenizer
 
     def _end_of_word(self, pieces: list[str], start: int) -> int | None:
         """Bare signs count only between spaces, so the full stop of a sentence is no word, though :) may be."""
@@ -42,3 +56,22 @@ class ListedWords:
             if self.find(word) is not None and (WORD.search(word) or (pieces[start - 1] + pieces[stop]).isspace()):
                 return stop
         return None
+
+
+def numbered(split: Callable[[str], list[str]], texts: Sequence[str]) -> tuple[NDArray[np.int32], list[str]]:
+    """The numbers of all the texts' tokens, with −1 after each text; and the token for each number."""
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            raise InputError(f"Text {number} is {text!r:.40}, not a string.")
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    size = sum(map(len, texts))
+    if isinstance(split, ListedWords) and size > _WORTH_SCANNING and (cut := split.first_cut()):
+        from wordplus.text import scanning
+
+        scanner = scanning.Scanner(cut, numbers, split if split.compounds else cut, size)
+        blocks = scanning.as_bytes(fragment for text in texts for fragment in (text, Boundary.PASSAGE))
+        return np.concatenate(list(map(scanner, blocks))), list(numbers)
+    ids: list[int] = []
+    for text in texts:
+        ids += [*map(numbers.__getitem__, split(text)), Boundary.PASSAGE]
+    return np.array(ids, np.int32), list(numbers)

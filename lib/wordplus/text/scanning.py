@@ -13,7 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from wordplus.text.fragments import Boundary, Fragment
-from wordplus.text.tokens import Numbering, Tokenizer
+from wordplus.text.tokens import Splitter, Tokenizer
 
 Array = NDArray[Any]
 
@@ -111,14 +111,19 @@ def _expand(numbers: Array, edges: Array, ids: Array) -> Array:
 
 
 class Scanner:
-    """Gives the ids of text, and adds each new word to `numbering`."""
+    """Gives the ids of text, and adds each new word to `numbering`.
 
-    def __init__(self, tokenizer: Tokenizer, numbering: Numbering) -> None:
-        self.tokenizer = tokenizer
+    `split` may take over from the tokeniser's cuts. A small `size`, in characters, spares the making of a large table.
+    """
+
+    def __init__(
+        self, tokenizer: Tokenizer, numbering: dict[str, int], split: Splitter | None = None, size: int = 1 << 30
+    ) -> None:
+        self.split = split or tokenizer
         self.numbering = numbering
         self.is_inner = np.array([bool(tokenizer(chr(byte))) for byte in range(128)] + [True] * 128)
         self.is_inner[_FIRST_BOUNDARY_BYTE:] = False
-        self._start_table(TABLE_SLOTS)
+        self._start_table(min(TABLE_SLOTS, 2 << size.bit_length()))
 
     def _start_table(self, slots: int) -> None:
         self.table = np.zeros(slots, _SLOT)
@@ -142,6 +147,6 @@ class Scanner:
 
     def _learn(self, strings: bytes) -> None:
         for string in strings.decode(errors="surrogatepass").split("\n")[:-1]:
-            for word in self.tokenizer(string):
+            for word in self.split(string):
                 self.ids.append(self.numbering[word])
             self.edges.append(len(self.ids))

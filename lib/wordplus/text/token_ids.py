@@ -63,14 +63,15 @@ class TokenIds:
         return (self.window(at, at + _BLOCK) for at in range(0, self.length, _BLOCK))
 
     def passages(self) -> Iterator[list[str]]:
-        passage = []
+        words = np.array([*self.words, "", ""], object)  # the boundaries count from the end
+        passage: list[str] = []
         for block in self.blocks():
-            for word in block.tolist():
-                if word >= 0:
-                    passage.append(self.words[word])
-                elif passage:
+            tokens, start = words[block].tolist(), 0
+            for stop in np.flatnonzero(block < 0).tolist():
+                if passage := passage + tokens[start:stop]:
                     yield passage
-                    passage = []
+                passage, start = [], stop + 1
+            passage += tokens[start:]
         if passage:
             yield passage
 
