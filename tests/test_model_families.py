@@ -172,3 +172,11 @@ def test_a_systems_device_reaches_its_transformers(monkeypatch, name, language):
     monkeypatch.setattr(named_models, "Transformer", report)
     with pytest.raises(LookupError, match="cpu:0"):
         wp.system(name, language, device="cpu:0").similarity(MARKED)
+
+
+@pytest.mark.parametrize("family", tiny_models.FAMILIES)
+def test_every_family_runs_in_bfloat16(tmp_path, family):
+    tiny_models.save(tmp_path, family)
+    text = "the <strong>tiger</strong> and the <strong>otter</strong>"
+    rows = [wp.Transformer(tmp_path, precision=precision).encode(text) for precision in ("float32", "bfloat16")]
+    assert wp.cosine(*rows).min() > 0.99

@@ -117,6 +117,8 @@ def _network(name: str, revision: str, precision: str, device: str, allow_pickle
         use_safetensors=None if allow_pickle else True,
         output_loading_info=True,
     )
+    if loaded.config.model_type == "xlnet":  # transformers leaves some of its weights in float32, and then fails
+        loaded.to(getattr(torch, precision))
     encoder_alone = hasattr(getattr(loaded, "encoder", None), "embed_tokens")  # as in BART and T5
     _check_weights(name, loaded, report, idle={"pooler", "decoder"} if encoder_alone else {"pooler"})
     return (loaded.encoder if encoder_alone else loaded).to(device).eval()

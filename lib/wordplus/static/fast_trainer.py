@@ -67,7 +67,7 @@ def _visits(
     most_steps = row_copies.limit_for(workers) / settings.learning_rate
     if _FEWEST_VISITS * pairs * (1 + settings.negative) > most_steps:
         as_part[:] = 0
-    if max(pairs, NOISE_REUSE) > most_steps:
+    if pairs > most_steps:
         as_context[:] = 0
     return np.concatenate([as_part, as_context])
 

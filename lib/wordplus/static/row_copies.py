@@ -4,7 +4,8 @@ Threads share the other rows without locks, as in word2vec. But a row that two c
 travelling between their caches, which on some processors costs all that the second core brings.
 
 Threads that correct the same error, unseen by each other, together overshoot it. So a copy is merged before the rates
-of its steps add up to a limit, and the more threads there are, the lower that is.
+of its steps add up to a limit, and the more threads there are, the lower that is. A noise word's copy is merged
+before and after each of its turns.
 """
 
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from wordplus.static.simd import LANES, load, store
 from wordplus.storage import source_code
 
-MOST_COPIED = 2048
+MOST_COPIED = 192  # a rarer row's copy goes long unmerged, and the scores then drift from one thread's
 _MOST_MEMORY = 0.1  # for all the threads' copies, as a share of the model's
 _UNSEEN_STEPS = 6  # summed rates, over all the other threads. At 14, sixteen threads learn worse than one.
 

@@ -52,13 +52,13 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Ask for the cache line at `array[index]`, without waiting for it."""
+    """Ask for the cache line at `array[index]` to write to, so that another core gives it up in the same trip."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [pointer, _INT(0), _INT(2), _INT(1)])
+        builder.call(function, [pointer, _INT(1), _INT(2), _INT(1)])
 
     return types.none(array, types.intp), build
 
