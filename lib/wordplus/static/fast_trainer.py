@@ -26,6 +26,7 @@ SOURCE = source_code.of_module(__file__, "numba", "numpy")
 NOISE_REUSE = 16
 _BLOCK = 1 << 15
 _FEWEST_VISITS = 4
+_FIRST_TOKENS = 500_000
 _CHECKPOINT_SECONDS = 60
 
 
@@ -116,9 +117,11 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
         block = ids.window(start, start + _BLOCK)
         random = np.random.default_rng([settings.seed, 1, turn])
         rows = free.get()
+        # The first steps are the largest. Unseen, they can throw a row so far that it gets no further updates.
+        eased = rows._replace(limits=limits * min(1, turn * _BLOCK / _FIRST_TOKENS))
         try:
             kernel.train_block(
-                rows, part_names, parts.edges, names[-size:], block, row_of, keep, cumulative, guide, offsets,
+                eased, part_names, parts.edges, names[-size:], block, row_of, keep, cumulative, guide, offsets,
                 settings.negative, NOISE_REUSE, rates[turn], rates[turn + 1], random, common,
             )  # fmt: skip
         finally:
