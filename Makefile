@@ -14,7 +14,7 @@ suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo 
 PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
 
 .PHONY: run test test-library test-all test-slow test-flair test-lowest test-lock lint lab install
-.PHONY: study study-static study-context light usage usage-english pair mini narrow refresh bench
+.PHONY: reproduce study study-static study-context light usage usage-english pair mini narrow refresh bench
 
 run: $(READY)
 	$(BIN)/wordplus run --jobs $(JOBS)
@@ -59,7 +59,18 @@ test-lock: .venv-uv/.ready
 study: study-static study-context
 	$(MAKE) refresh
 
-# ONLY=trial runs and publishes one stage.
+# Runs stages again and compares them with the published tables, which it never replaces.
+# The default stages need only `wikipedia` and the benchmarks. Those in ONLY must belong to one study.
+QUICK_STAGES := sweep,aligned-development,trial-settings,pilot
+STAGES = $(or $(ONLY),$(QUICK_STAGES))
+COMMA := ,
+FIRST_STAGE = $(firstword $(subst $(COMMA), ,$(STAGES)))
+STUDY = $(if $(shell grep -x -- "- name: $(FIRST_STAGE)" notebooks/plans/study-context.yaml),study-context,study-static)
+reproduce: $(READY)
+	$(BIN)/wordplus run $(STUDY) --only $(STAGES) --jobs $(JOBS)
+	$(BIN)/wordplus check runs/$(STUDY) --only $(STAGES)
+
+# These replace the published tables. ONLY=trial does one stage.
 study-static study-context: $(READY)
 	$(BIN)/wordplus run $@ --jobs $(JOBS) $(if $(ONLY),--only $(ONLY))
 	$(BIN)/wordplus publish runs/$@ $(if $(ONLY),--only $(ONLY))

@@ -5,7 +5,7 @@ from helpers import definitions
 
 import wordplus as wp
 
-homework = definitions("18")
+homework = definitions("18", models=[wp.load_model("wikipedia-mini")])
 
 
 @pytest.fixture
@@ -44,3 +44,16 @@ def test_a_text_with_too_few_words_is_refused_and_leaves_no_template(mini, tmp_p
     with pytest.raises(wp.InputError, match="60 pairs need 120"):
         homework.write_template(mini.head(100), tmp_path / "ratings.csv")
     assert not (tmp_path / "ratings.csv").exists()
+
+
+def test_the_ratings_of_another_novel_are_refused(filled_in, monkeypatch):
+    path = filled_in([5] * 60)
+    monkeypatch.setattr(homework, "models", [wp.load_model("wikipedia-narrow").head(300)])
+    with pytest.raises(wp.InputError, match="chosen for another text"):
+        homework.read_ratings(path)
+
+
+def test_a_mistyped_path_is_one_line_in_a_notebook():
+    with pytest.raises(wp.InputError) as refusal:
+        homework.read_ratings("nowhere.csv")
+    assert refusal.value._render_traceback_() == ["InputError: nowhere.csv: no such file or folder."]

@@ -186,3 +186,12 @@ def test_the_widgets_answer_in_jupyterlab(page, lab):
     shows(3, "2: grad, selo")
     assert "Traceback" not in page.content()
     page.goto("about:blank")
+
+
+@EACH
+def test_no_import_or_function_hides_a_parameter(path):
+    first, *others = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    nodes = ast.parse("\n".join(others)).body
+    names = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    names |= {alias.asname or alias.name for node in nodes for alias in getattr(node, "names", [])}
+    assert not names & set(parameters.declared(first))

@@ -161,7 +161,7 @@ def test_the_command_line_prints_no_traceback(tmp_path):
 
 def test_a_selected_value_leaves_out_the_grids_that_lack_it(load):
     (job,) = load("- {notebook: 01_toy, grid: [word: [a, b], size: [1, 2]]}", word="b")
-    assert job.parameters == {"word": "b"}
+    assert job.parameters == job.labels == {"word": "b"}
 
 
 def test_one_item_in_a_grid_is_a_list_of_one(load):

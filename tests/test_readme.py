@@ -1,6 +1,7 @@
 """The README's tables say what the published ones do."""
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from wordplus.notebook import judge_claims, published
 from wordplus.running import plans
 from wordplus.storage import files, paths
 
-README = (Path(__file__).parent.parent / "README.md").read_text("utf-8")
+ROOT = Path(__file__).parent.parent
+README = (ROOT / "README.md").read_text("utf-8")
 ROWS = [[cell.strip() for cell in line.strip("|").split("|")] for line in README.splitlines() if line.startswith("| ")]
 CELLS = {label: rest for label, *rest in ROWS}
 CLAIMS = {
@@ -72,10 +74,13 @@ def test_its_usage_scores(label, name):
 
 
 def test_each_command_names_real_stages_with_their_seeds_and_minutes():
-    commands = [row for row in ROWS if row[1].startswith("`make study")]
+    commands = [row for row in ROWS if row[1].startswith("`make reproduce")]
     assert commands
     for _, command, seeds, _, minutes in commands:
-        plan, stages = re.fullmatch(r"`make (\S+) ONLY=(\S+)`", command).groups()
+        stages = re.fullmatch(r"`make reproduce ONLY=(\S+)`", command)[1]
+        planned = subprocess.check_output(["make", "-n", "reproduce", f"ONLY={stages}"], cwd=ROOT, text=True)
+        plan = re.search(r"wordplus run (\S+)", planned)[1]
+        assert "wordplus check" in planned and "publish" not in planned
         assert plans.select(plans.load(plans.find_plan(plan)), [stages])
         folders = [paths.bundled("data", "results", stage) for stage in stages.split(",")]
         jobs = [job for folder in folders for job in files.read_json(folder / "manifest.json")["jobs"]]

@@ -12,7 +12,7 @@ from helpers import wordplus
 
 import wordplus as wp
 from wordplus.contextual import projection, recipes
-from wordplus.running import manifests, publishing
+from wordplus.running import checking, manifests, publishing
 from wordplus.storage import ownership, tables
 
 FIRST = Path(__file__).parent / "released" / "9e0bf1f"
@@ -34,7 +34,7 @@ def test_a_model_of_format_1_and_its_vectors_open_whole(tmp_path):
 def test_an_old_run_folder_opens_and_is_checked_but_is_not_published(release, tmp_path):
     gathered = manifests.gather(release / "run", manifests.read(release / "run")["jobs"])
     assert tables.typed(gathered["scores.csv"]).drop(columns="n").to_dict("list") == SCORES
-    assert publishing.differences(release / "run", SECOND / "results")["largest gap"].tolist() == [0]
+    assert checking.differences(release / "run", SECOND / "results")["largest gap"].tolist() == [0]
     with pytest.raises(wp.InputError, match="run by another version"):
         publishing.publish(release / "run", tmp_path)
 

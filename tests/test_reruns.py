@@ -12,7 +12,7 @@ from filelock import FileLock
 from helpers import notebook
 
 import wordplus as wp
-from wordplus.running import manifests, plans, publishing, refreshing, runs
+from wordplus.running import checking, manifests, plans, publishing, refreshing, runs
 from wordplus.storage import files, ownership, paths, source_code, tables
 
 TOY = """
@@ -227,20 +227,59 @@ def test_publishing_spares_runs_and_other_files(work, write, tmp_path):
         ("n,score\n9,", "n,score\n9,9", 1),
         ("n,score\n9,0.5", "n,score\n9,", 1),
         ("n,score\n9,0.5", "n,score\n8,0.5", 1),
-        ("view,score\nsum,0.5", "view,score\nsum,0.5\ntarget,0.5", 2),
+        ("view,score\nsum,0.5", "view,score\ntarget,0.9\nsum,0.5", 0),
+        ("view,score\nsum,0.5\ntarget,0.9", "view,score\ntarget,0.5\nsum,0.9", 2),
+        ("layer,score\n2,0.5", "layer,score\n1,0.9\n2,0.5", 0),
+        ("difference,low,high\n0.1,0.08,0.12", "difference,low,high\n0.1,-0.9,0.9", 1),
+        ("difference,low,high\n0.1,0.08,0.12", "difference,low,high\n0.11,0.07,0.15", 0),
     ],
 )
 def test_check_compares_rows_missing_cells_and_numbers(work, write, tmp_path, ours, theirs, outside):
     (job_of("a") / "tables/scores.csv").write_text(ours)
     write("results/a/scores.csv", theirs)
-    assert publishing.differences(OUT, tmp_path / "results")["outside"].tolist() == [outside]
+    assert checking.differences(OUT, tmp_path / "results")["outside"].tolist() == [outside]
+
+
+@pytest.mark.parametrize(("processor", "outside"), [(None, 1), ("another", 0)])
+def test_check_is_exact_where_a_run_is_repeatable(work, processor, outside):
+    publishing.publish(OUT, Path("results"), ["a"])
+    for path in (OUT / "manifest.json", Path("results/a/manifest.json")):
+        manifest = files.read_json(path)
+        manifest["jobs"][0]["versions"]["threads"] = "1"
+        files.write_json(path, manifest)
+    if processor:
+        manifest["jobs"][0]["versions"]["processor"] = processor
+        files.write_json(path, manifest)
+    (job_of("a") / "tables/scores.csv").write_text("word,score\n007,1.001\n")
+    assert checking.differences(OUT, Path("results"))["outside"].tolist() == [outside]
+
+
+def rerun_of(stage, rows, tmp_path):
+    """A run folder that holds some rows of a published stage's contrasts."""
+    tables.write_csv(rows, tmp_path / "jobs/one/tables/contrasts.csv")
+    job = {"stage": stage, "notebook": "", "status": "done", "folder": "one", "labels": {}}
+    files.write_json(tmp_path / "manifest.json", {"format": 3, "jobs": [job | {"files": {"tables/contrasts.csv": ""}}]})
+    return checking.differences(tmp_path, paths.bundled("data", "results")).set_index("table")
+
+
+def test_check_takes_a_part_of_a_stage(tmp_path):
+    rows = tables.read_csv(paths.bundled("data", "results", "sweep", "contrasts.csv")).dropna(subset="sides")
+    found = rerun_of("sweep", rows.dropna(axis=1, how="all")[::-1], tmp_path)
+    assert found.loc["contrasts", ["match", "outside", "not run"]].tolist() == [36, 0, 234]
+
+
+def test_check_sees_a_verdict_change_within_the_tolerance(tmp_path):
+    rows = tables.read_csv(paths.bundled("data", "results", "trial", "contrasts.csv"))
+    assert not rerun_of("trial", rows, tmp_path)["outside"].any()
+    found = rerun_of("trial", rows.assign(error=1.0), tmp_path)
+    assert found.loc["contrasts", "outside"] == 0 and "5: fails, now inconclusive" in found.index[-1]
 
 
 def test_check_passes_over_a_published_table_that_was_deleted(work):
     publishing.publish(OUT, Path("results"))
     Path("results/a/scores.csv").unlink()
     assert "scores.csv" in manifests.read(Path("results/a"))["files"]
-    assert publishing.differences(OUT, Path("results"))[["stage", "outside"]].to_numpy().tolist() == [["b", 0]]
+    assert checking.differences(OUT, Path("results"))[["stage", "outside"]].to_numpy().tolist() == [["b", 0]]
 
 
 def test_refresh_executes_in_place_but_keeps_a_notebook_that_was_saved_meanwhile(tmp_path, monkeypatch):

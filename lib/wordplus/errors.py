@@ -8,6 +8,10 @@ from numbers import Integral
 class InputError(ValueError):
     """A file, name or setting cannot be used. The message says which, and why."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of the traceback."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class UnavailableError(InputError):
     """A data set, model or package cannot be had here. The message says how to get it."""

@@ -133,13 +133,13 @@ def init(
 
 
 @app.command()
-def check(folder: RunFolder, results: Results = _PUBLISHED) -> None:
-    """Compare a rerun of the study with the published tables. Exits with 1 if a score is out of tolerance."""
-    from wordplus.running import publishing
+def check(folder: RunFolder, results: Results = _PUBLISHED, only: Only = None) -> None:
+    """Compare a rerun of the study with the published tables. Exits with 1 if a score, interval or verdict differs."""
+    from wordplus.running import checking
 
-    table = publishing.differences(folder, results)
-    print(table.round(4).to_string(index=False))
-    print(f"Tolerance: {publishing.TOLERANCE}, or {publishing.SMALL_SAMPLE_TOLERANCE} on few items.")
+    table = checking.differences(folder, results, only)
+    print(table.round(4).convert_dtypes().astype(object).fillna("").to_string(index=False))
+    print(f"Tolerance, unless exact: {checking.TOLERANCE}, or {checking.SMALL_SAMPLE_TOLERANCE} on few items.")
     if table["outside"].any():
         raise typer.Exit(1)
 

@@ -22,7 +22,7 @@ def _for_a_student(cells: list[Any]) -> list[Any]:
             continue
         if cell.cell_type == "code" and has_exercises:
             cell.update(outputs=[], execution_count=None)  # so that a guess comes before its result
-        *questions, rest = _SOLUTION.split(cell.source)
+        *questions, rest = _SOLUTION.split(cell.source.partition("# Only the appendix reads")[0])
         for question in questions:
             kept.append(new_markdown_cell(question.strip()))
             kept += [new_code_cell("# Your code"), new_markdown_cell("*Your answer, in words:*")]

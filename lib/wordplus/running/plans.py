@@ -86,8 +86,8 @@ def _points(grid: Any) -> Iterator[dict[str, Any]]:
 
 def _with_value(points: list[dict[str, Any]], name: str, value: Any) -> list[dict[str, Any]]:
     """A value that the grid has selects its points, with whatever goes with it. Any other replaces the grid's."""
-    points = [point for point in points if name in point and point[name] == value] or points
-    return [{other: point[other] for other in point if other != name} for point in points]
+    selected = [point for point in points if name in point and point[name] == value]
+    return selected or [{other: point[other] for other in point if other != name} for point in points]
 
 
 def _label(value: Any) -> Any:

@@ -1,20 +1,12 @@
-"""A run's tables beside the published ones: comparing them, or putting them in their place."""
+"""A run's tables, put in place of the published ones."""
 
 from datetime import date
 from pathlib import Path
-
-import pandas as pd
 
 from wordplus.errors import InputError
 from wordplus.running import manifests, plans
 from wordplus.running.manifests import Entry
 from wordplus.storage import ownership, source_code, tables
-
-# How far a rerun may stray. Scores move with thread timing and with a processor's rounding.
-TOLERANCE = 0.02
-SMALL_SAMPLE = 700
-SMALL_SAMPLE_TOLERANCE = 0.05
-_ROW_KEYS = ["benchmark", "view", "contrast", "system", "subtask", "language", "n"]
 
 
 def _finished_stages(entries: list[Entry]) -> dict[str, list[Entry]]:
@@ -59,31 +51,3 @@ def publish(run: Path, results: Path, only: list[str] | None = None) -> list[str
     for arguments in ready:
         ownership.replace(*arguments)
     return stages
-
-
-def _compare(ours: pd.DataFrame, theirs: pd.DataFrame, column: str) -> dict[str, object]:
-    keys = theirs.filter(_ROW_KEYS).astype(str)
-    if column not in ours or not ours.filter(keys.columns).astype(str).equals(keys):
-        return {"same rows": False, "largest gap": float("nan"), "outside": len(theirs)}
-    missing_on_one_side = ours[column].isna() != theirs[column].isna()
-    gaps = (ours[column] - theirs[column]).abs()
-    allowed = pd.Series(TOLERANCE, theirs.index)
-    if "n" in theirs:
-        allowed[theirs["n"] < SMALL_SAMPLE] = SMALL_SAMPLE_TOLERANCE
-    outside = missing_on_one_side | (gaps > allowed)
-    return {"same rows": True, "largest gap": gaps.max(), "outside": outside.sum()}
-
-
-def differences(run: Path, results: Path) -> pd.DataFrame:
-    """For each published table of scores that the run repeats: its largest gap, and its rows out of tolerance."""
-    rows = []
-    for stage, jobs in _finished_stages(manifests.read(run)["jobs"]).items():
-        gathered = manifests.gather(run, jobs)
-        for path in sorted((results / stage).glob("*.csv")):
-            ours = tables.typed(gathered.get(path.name, pd.DataFrame()))
-            theirs = tables.read_csv(path)
-            for column in theirs.filter(["score", "difference"]):
-                rows.append({"stage": stage, "table": path.stem, "rows": len(theirs), **_compare(ours, theirs, column)})
-    if not rows:
-        raise InputError(f"{run}: holds no finished stage that has published scores.")
-    return pd.DataFrame(rows)

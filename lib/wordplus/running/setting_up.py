@@ -1,5 +1,7 @@
 """A lesson's first step."""
 
+import re
+
 import pandas as pd
 from IPython import get_ipython
 
@@ -7,10 +9,16 @@ from wordplus.running import parameters
 from wordplus.storage import provenance
 
 
+def _with_whole_intervals(table: pd.DataFrame) -> str:
+    return re.sub(r"(\[[-+]?\d\.\d+,) ", r"\1&nbsp;", table._repr_html_())
+
+
 def set_up() -> None:
     """Have pandas show three decimals, whole cells, and words as text. Under plain papermill, type the parameters."""
     pd.set_option("display.precision", 3, "display.max_colwidth", 120, "display.width", 200, "display.max_columns", 30)
     pd.set_option("display.html.use_mathjax", False, "display.max_rows", 100)
+    if formatter := getattr(get_ipython(), "display_formatter", None):
+        formatter.formatters["text/html"].for_type(pd.DataFrame, _with_whole_intervals)
     variables = get_ipython().user_ns if get_ipython() else {}
     # papermill puts its own cell after the parameters cell. There `-p seeds 1,2` is text, and `-p seeds 1` a number.
     cells = variables.get("In", [])

@@ -17,12 +17,13 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import llvmlite.binding as llvm
 import papermill
 import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 
-from wordplus.storage import files, paths, source_code
+from wordplus.storage import files, machine, paths, source_code
 
 _STARTS = 3  # over TCP, kernels that start together can collide on a port
 _LONGEST_SOCKET = 100  # bytes of its path
@@ -56,6 +57,7 @@ def _git(*arguments: str) -> str:
 
 def _origin() -> dict[str, Any]:
     versions = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    versions |= {"processor": llvm.get_host_cpu_name(), "threads": str(machine.threads())}
     for name in _PACKAGES.split():
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)

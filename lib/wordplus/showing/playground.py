@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import lru_cache
 from typing import Any
 
@@ -22,6 +23,7 @@ from wordplus.errors import InputError, suggestion
 from wordplus.showing import word_maps
 from wordplus.static.model import Model
 from wordplus.static.space import unit
+from wordplus.storage import progress
 from wordplus.storage.downloads import LANGUAGES
 
 _STARRED = re.compile(r"\*+([^*\s][^*]*)\*+")  # one star, or two as in Markdown's **bold**
@@ -45,7 +47,9 @@ def _box(label: str, text: str) -> Any:
 
 def _live(show: Callable[..., None], subject: object, **controls: Any) -> Any:
     def draw() -> None:
-        show(subject, **{name: control.value for name, control in controls.items()})
+        quiet = copy_context()
+        quiet.run(progress.hidden.set, True)
+        quiet.run(show, subject, **{name: control.value for name, control in controls.items()})
 
     # The first state is handed over whole. If the widget captured it, papermill could miss the cell's end, and hang.
     with capture_output(stderr=False) as first:
@@ -56,6 +60,7 @@ def _live(show: Callable[..., None], subject: object, **controls: Any) -> Any:
     redraw = output.capture(clear_output=True, wait=True)(lambda change: draw())
     for control in controls.values():
         control.observe(redraw, "value")
+    print("If no controls appear below, as after reopening the notebook, run all the cells again.")
     return ipywidgets.VBox([*controls.values(), output])
 
 

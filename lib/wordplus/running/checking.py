@@ -1,0 +1,97 @@
+"""A rerun's tables beside the published ones."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from wordplus.errors import InputError
+from wordplus.running import manifests, plans
+from wordplus.running.manifests import Entry
+from wordplus.scoring.verdicts import judge_claims
+from wordplus.storage import tables
+
+# How far a rerun may stray. Scores move with thread timing and with a processor's rounding.
+TOLERANCE = 0.02
+SMALL_SAMPLE = 700
+SMALL_SAMPLE_TOLERANCE = 0.05
+_EXACT = 2e-6  # tables hold six digits
+_CLAIMS = {"claims": "contrasts", "predictions": "contrasts", "alignment": "contrasts", "context_claims": "tests"}
+
+
+def _is_repeatable(jobs: list[Entry]) -> bool:
+    """Whether all ran on one thread of one kind of processor, with the same packages."""
+    setups = [job.get("versions", {}) | {"wordplus": ""} for job in jobs]
+    recipes = [recipe for job in jobs for recipe in job.get("notes", {}).get("trained", {}).values()]
+    is_alike = all(setup == setups[0] for setup in setups) and setups[0].get("threads") == "1"
+    return is_alike and all(recipe["workers"] == 1 for recipe in recipes)
+
+
+def _keyed(ours: pd.DataFrame, theirs: pd.DataFrame, value: str) -> list[pd.DataFrame]:
+    """Both tables of cells, as numbers. A row's key is the names and whole numbers that stand before its value."""
+    leading = theirs.loc[:, :value].iloc[:, :-1].drop(columns=["n", "workers", "seconds"], errors="ignore")
+    keys = [name for name, cells in leading.items() if not cells.str.fullmatch(r"-?\d+\.\d{4,}(e-\d+)?").any()]
+    keyed = []
+    for cells in (ours, theirs):
+        key = pd.Series(["\t".join(row) for row in cells.reindex(columns=keys, fill_value="").to_numpy()], dtype=str)
+        keyed.append(tables.typed(cells).set_axis(key + "\t" + key.groupby(key).cumcount().astype(str)))
+    return keyed
+
+
+def _compare(ours: pd.DataFrame, theirs: pd.DataFrame, value: str, is_exact: bool) -> dict[str, object]:
+    shared = theirs.index.intersection(ours.index)
+    new, old = (table.reindex(shared, columns=[value, "low", "high", "n"]).astype(float) for table in (ours, theirs))
+    allowed = pd.Series(TOLERANCE, shared).mask(old["n"] < SMALL_SAMPLE, SMALL_SAMPLE_TOLERANCE)
+    # With few seeds, the width of an interval is itself a rough estimate.
+    margin = pd.concat([new["high"] - new["low"], old["high"] - old["low"]], axis=1).min(axis=1) / 2
+    limits = pd.DataFrame({value: allowed, "low": allowed + margin, "high": allowed + margin, "n": 0})
+    gaps = (new - old).abs()
+    outside = ((new.isna() != old.isna()) | (gaps > (_EXACT if is_exact else limits))).any(axis=1)
+    return {
+        "match": (~outside).sum(),
+        "outside": outside.sum(),
+        "not run": len(theirs) - len(shared),
+        "new": len(ours) - len(shared),
+        "largest gap": gaps[value].max(),
+        "exact": is_exact,
+    }
+
+
+def _verdicts(results: Path, rerun: dict[Path, pd.DataFrame]) -> dict[str, object]:
+    """Every claim, judged on the published tables, and again with the rerun's rows in their places."""
+    changed, count = [], 0
+    for claims, table in _CLAIMS.items():
+        found = sorted(results.glob(f"*/{table}.csv"))
+        if any("error" in rerun.get(path, ()) for path in found):
+            before = {path: tables.read_csv(path) for path in found}
+            verdicts = []
+            for parts in (before, before | {path: rerun[path] for path in found if path in rerun}):
+                joined = pd.concat(part.assign(stage=path.parent.name) for path, part in parts.items())
+                verdicts.append(judge_claims(joined.reset_index(drop=True), claims)[0].set_index("claim")["verdict"])
+            count += len(verdicts[0])
+            changed += [
+                f"{claim}: {old}, now {new}" for claim, old, new in verdicts[0].compare(verdicts[1]).itertuples()
+            ]
+    return {"stage": "verdicts", "table": "; ".join(changed), "match": count - len(changed), "outside": len(changed)}
+
+
+def differences(run: Path, results: Path, only: list[str] | None = None) -> pd.DataFrame:
+    """For each published table of scores that the run repeats, wholly or in part, how many rows match."""
+    done = [job for job in manifests.read(run)["jobs"] if job["status"] == "done"]
+    chosen = plans.selection(only, [(job["stage"], job["notebook"]) for job in done], "finished stage")
+    rows, rerun = [], {}
+    for stage, jobs in manifests.by_stage([job for job in done if job["stage"] in dict(chosen)]).items():
+        gathered = manifests.gather(run, jobs)
+        has_origin = (results / stage / "manifest.json").exists()
+        is_exact = has_origin and _is_repeatable(jobs + manifests.read(results / stage)["jobs"])
+        for path in sorted((results / stage).glob("*.csv")):
+            cells = tables.read_cells(path)
+            for value in cells.filter(["score", "difference"]):
+                ours, theirs = _keyed(gathered.get(path.name, pd.DataFrame()), cells, value)
+                rows.append({"stage": stage, "table": path.stem} | _compare(ours, theirs, value, is_exact))
+                rerun[path] = theirs.copy()
+                rerun[path].update(ours.filter(["difference", "error", "df"]))
+    table = pd.DataFrame(rows)
+    if not rows or not table.groupby("stage")[["match", "outside"]].sum().any(axis=1).all():
+        raise InputError(f"{run}: holds no finished stage, or one with none of the published rows.")
+    verdicts = _verdicts(results, rerun)
+    return pd.DataFrame([*rows, verdicts]) if verdicts["match"] or verdicts["outside"] else table
