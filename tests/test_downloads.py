@@ -373,7 +373,7 @@ def test_wordnet_comes_through_a_proxy_under_a_generous_umask(wordnet_zip, serve
     url = f"{server.url}/wordnet.zip"
     server.pages[url] = wordnet_zip
     script = (
-        "from wordplus.storage.downloads import catalogue\nfrom wordplus.contextual import wordnet\n"
+        "from wordplus.storage.downloads import catalogue\nfrom wordplus.contextual.systems import wordnet\n"
         f"source, = catalogue()['wordnet']\n"
         f"catalogue()['wordnet'] = [source._replace(url={url!r}, checksum='sha256:{sha256(wordnet_zip)}')]\n"
         "print(wordnet.are_antonyms('hot', 'cold'))"
@@ -385,7 +385,7 @@ def test_wordnet_comes_through_a_proxy_under_a_generous_umask(wordnet_zip, serve
 
 def test_an_unreadable_wordnet_is_reported(empty_home):
     paths.raw("nltk_data", "corpora", "wordnet").mkdir(parents=True)
-    script = "from wordplus.contextual import wordnet\nwordnet.senses('cat')"
+    script = "from wordplus.contextual.systems import wordnet\nwordnet.senses('cat')"
     failure = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "UnavailableError: NLTK cannot read WordNet" in failure.stderr
 

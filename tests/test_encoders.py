@@ -6,10 +6,11 @@ import torch
 from transformers import BertConfig, BertForMaskedLM, BertModel
 
 import wordplus as wp
-from wordplus.contextual import checkpoints, substitutes, word_pieces
+from wordplus.contextual import checkpoints, word_pieces
 from wordplus.contextual.contexts import parse
 from wordplus.contextual.elmo import Elmo
-from wordplus.contextual.systems import contexts_of
+from wordplus.contextual.systems import substitutes
+from wordplus.contextual.systems.pair_systems import contexts_of
 from wordplus.storage import paths
 
 SENTENCE = parse("😀 <strong>Čaša</strong>, (<strong>pää</strong>) and more.")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import wordplus as wp
-from wordplus.static import kernel
+from wordplus.static.trainers import kernel
 from wordplus.storage import machine
 
 SETTINGS = {"preset": "paper", "dim": 64, "sample": 0, "workers": 1, "epochs": 3}
@@ -36,13 +36,13 @@ def killed_at(module, function, call):
     ("where", "blocks_left"),
     [
         (("numpy", "save", 1), 3),
-        (("wordplus.static.kernel", "train_block", 3), 1),
+        (("wordplus.static.trainers.kernel", "train_block", 3), 1),
         (("numpy.lib.format", "write_array_header_1_0", 2), 3),
     ],
     ids=["tokenising", "training", "saving"],
 )
 def test_a_killed_run_resumes_to_the_same_model(corpus, empty_home, monkeypatch, where, blocks_left):
-    script = "from wordplus.static import fast_trainer; fast_trainer._CHECKPOINT_SECONDS = -1\n"
+    script = "from wordplus.static.trainers import fast_trainer; fast_trainer._CHECKPOINT_SECONDS = -1\n"
     assert python(killed_at(*where) + script + f"wp.train_cached({str(corpus)!r}, **{SETTINGS})").wait() == -9
     blocks, real = [], kernel.train_block
     monkeypatch.setattr(kernel, "train_block", lambda *arguments: blocks.append(real(*arguments)))
@@ -105,7 +105,7 @@ def test_damaged_cache_entries_are_rebuilt(corpus, empty_home):
 
 def test_two_processes_train_one_model_once(corpus, empty_home, tmp_path):
     script = (
-        "from wordplus.static.training import _Job\nreal = _Job.run\n"
+        "from wordplus.static.trainers.training import _Job\nreal = _Job.run\n"
         f"_Job.run = lambda job: print('training') or real(job)\n"
         f"wp.train_cached({str(corpus)!r}, preset='paper', dim=300, epochs=40)"
     )

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import wordplus as wp
-from wordplus.static import glove
+from wordplus.static.trainers import glove
 
 
 @pytest.mark.parametrize("at_once", [50, 10**6])

@@ -17,7 +17,8 @@ from huggingface_hub import constants, file_download
 from transformers import AutoModel, AutoTokenizer
 
 import wordplus as wp
-from wordplus.contextual import checkpoints, hub, named_models
+from wordplus.contextual import checkpoints, hub
+from wordplus.contextual.systems import named_models
 from wordplus.storage import provenance
 
 NAME, OLD, NEW = "someone/tiny", "a" * 40, "b" * 40

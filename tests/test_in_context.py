@@ -7,8 +7,8 @@ import tiny_models
 from helpers import definitions
 
 import wordplus as wp
-from wordplus.contextual import catalogue
-from wordplus.contextual.features import FEATURES, Features
+from wordplus.contextual.systems import catalogue
+from wordplus.contextual.systems.features import FEATURES, Features
 from wordplus.notebook import contrast_rows, layer_cosines, open_pairs, score_rows
 
 WORDS = [f"w{i}" for i in range(30)]
@@ -91,7 +91,7 @@ def test_each_rival_changes_one_thing_and_cleaning_cannot_move_static_vectors(pa
 
 
 def test_an_ablation_drops_only_the_named_feature(monkeypatch):
-    monkeypatch.setattr("wordplus.contextual.features.spacy_pipeline", lambda language: None)
+    monkeypatch.setattr("wordplus.contextual.systems.features.spacy_pipeline", lambda language: None)
     whole = wp.Ensemble([(0.7, encoder(0)), (0.7, Features()), (0.65, encoder(1))])
     without_feature = definitions("08").without_feature
     assert set(FEATURES) - set(without_feature(whole, "antonym").parts[1][1].names) == {"antonym"}

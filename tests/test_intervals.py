@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import wordplus as wp
-from wordplus.contextual.recipes import onto_scale
+from wordplus.contextual.systems.recipes import onto_scale
 from wordplus.scoring import benchmarks, uncertainty
 from wordplus.scoring.metrics import METRICS
 from wordplus.scoring.results import summarise

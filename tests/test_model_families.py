@@ -8,8 +8,9 @@ from safetensors.torch import load_file, save_file
 from transformers import AutoModelForSequenceClassification, T5EncoderModel
 
 import wordplus as wp
-from wordplus.contextual import catalogue, checkpoints, named_models
+from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import parse
+from wordplus.contextual.systems import catalogue, named_models
 
 MARKED = "the <strong>tiger</strong> and the <strong>otters</strong> swam"
 

@@ -6,8 +6,8 @@ import pytest
 from helpers import definitions
 
 import wordplus as wp
-from wordplus.static import collapse
-from wordplus.static.settings import Settings
+from wordplus.static.trainers import collapse
+from wordplus.static.trainers.settings import Settings
 from wordplus.storage import provenance
 
 own_corpus = definitions("10")

@@ -42,7 +42,7 @@ def imported_by(tree):
 def test_imports_point_downward_and_form_no_circle():
     graph = {name: imported_by(tree) for name, tree in SOURCES.items()}
     graphlib.TopologicalSorter(graph).prepare()
-    for name in (name for name in graph if name.count(".") == 2):
+    for name in (name for name in graph if name.count(".") >= 2):
         above = tuple(f"wordplus.{layer}" for layer in [*LAYERS[LAYERS.index(name.split(".")[1]) + 1 :], "notebook"])
         assert not [module for module in graph[name] if module.startswith(above)], name
 

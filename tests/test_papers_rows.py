@@ -6,8 +6,8 @@ from conftest import USERS_DOWNLOADS
 
 import wordplus as wp
 from wordplus.contextual import hub
-from wordplus.contextual.catalogue import ROWS
-from wordplus.contextual.systems import as_predictions, contexts_of
+from wordplus.contextual.systems.catalogue import ROWS
+from wordplus.contextual.systems.pair_systems import as_predictions, contexts_of
 
 MISSING = {"ELMo", "fastText", "fastText subwords", "Finnish BERT"}
 CASES = {f"{language} {row.name}": (language, row) for language in ROWS for row in ROWS[language]}

@@ -12,7 +12,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.metrics.pairwise import paired_cosine_distances
 
 import wordplus as wp
-from wordplus.contextual import contexts, named_models, projection
+from wordplus.contextual import contexts
+from wordplus.contextual.systems import named_models, projection
 from wordplus.contextual.usages import contexts_of
 from wordplus.storage import files, paths
 

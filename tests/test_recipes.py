@@ -10,9 +10,9 @@ from helpers import definitions
 from sklearn.linear_model import Ridge
 
 import wordplus as wp
-from wordplus.contextual import named_models, opposites, wordnet
 from wordplus.contextual.contexts import parse
-from wordplus.contextual.recipes import Recipe, onto_scale
+from wordplus.contextual.systems import named_models, opposites, wordnet
+from wordplus.contextual.systems.recipes import Recipe, onto_scale
 from wordplus.scoring.benchmark_files import pair_key
 from wordplus.showing.outputs import published
 from wordplus.storage import downloads, files, paths

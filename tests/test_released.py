@@ -11,7 +11,7 @@ import pytest
 from helpers import wordplus
 
 import wordplus as wp
-from wordplus.contextual import projection, recipes
+from wordplus.contextual.systems import projection, recipes
 from wordplus.running import checking, manifests, publishing
 from wordplus.storage import ownership, tables
 

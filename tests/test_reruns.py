@@ -302,12 +302,12 @@ def test_a_list_of_own_files_cannot_reach_outside_its_folder(write, tmp_path):
 @pytest.mark.parametrize(
     ("module", "edited", "changes"),
     [
-        ("static/fast_trainer.py", "static/kernel.py", True),
-        ("static/fast_trainer.py", "static/simd.py", True),
-        ("static/fast_trainer.py", "static/space.py", False),
+        ("static/trainers/fast_trainer.py", "static/trainers/kernel.py", True),
+        ("static/trainers/fast_trainer.py", "static/trainers/simd.py", True),
+        ("static/trainers/fast_trainer.py", "static/space.py", False),
         ("text/corpus.py", "text/scanning.py", True),
         ("text/corpus.py", "storage/table_cells.py", True),
-        ("static/training.py", "static/gensim_trainer.py", True),
+        ("static/trainers/training.py", "static/trainers/gensim_trainer.py", True),
         ("contextual/transformer.py", "contextual/word_pieces.py", True),
     ],
 )
@@ -323,7 +323,7 @@ def test_a_cache_key_follows_the_source_that_fills_it(tmp_path, monkeypatch, mod
 def test_an_edit_to_inlined_code_gives_a_new_kernel(tmp_path):
     copy = shutil.copytree(source_code.PACKAGE, tmp_path / "wordplus", ignore=shutil.ignore_patterns("__pycache__"))
     script = (
-        "import numpy as np; from wordplus.static import kernel\n"
+        "import numpy as np; from wordplus.static.trainers import kernel\n"
         "rows = np.full(16, 3, np.float32); kernel.compose_all(rows, 16, np.int32([0]), np.arange(2)); print(rows[0])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) == b"3.0\n"
@@ -334,6 +334,6 @@ def test_an_edit_to_inlined_code_gives_a_new_kernel(tmp_path):
 
 def test_a_cached_model_is_trained_again_by_another_trainer(two_topics, empty_home, monkeypatch):
     for source in ("one", "one", "other"):
-        monkeypatch.setattr("wordplus.static.fast_trainer.SOURCE", source)
+        monkeypatch.setattr("wordplus.static.trainers.fast_trainer.SOURCE", source)
         wp.train_cached(wp.Corpus.from_texts(two_topics), dim=8, epochs=1)
     assert len(list(empty_home.glob("cache/models/*/model.json"))) == 2

@@ -12,8 +12,9 @@ from wordplus.contextual.encoders import StaticEncoder
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.showing.outputs import brief, effect
-from wordplus.static import kernel, ngrams
+from wordplus.static import ngrams
 from wordplus.static.model import VIEWS
+from wordplus.static.trainers import kernel
 
 SMALL = {"preset": "paper", "dim": 20, "sample": 0, "min_count": 1, "workers": 1, "subwords": True}
 UNSEEN = "kalastajalle"
@@ -252,7 +253,7 @@ def test_an_interrupted_run_resumes_with_its_ngrams(model, corpus, monkeypatch):
         real(*arguments)
 
     monkeypatch.setattr(kernel, "train_block", interrupted_once)
-    monkeypatch.setattr("wordplus.static.fast_trainer._CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr("wordplus.static.trainers.fast_trainer._CHECKPOINT_SECONDS", -1)
     with pytest.raises(KeyboardInterrupt):
         wp.train(corpus, **SMALL)
     np.testing.assert_array_equal(wp.train(corpus, **SMALL).ngrams, model.ngrams)

@@ -6,7 +6,7 @@ import pytest
 
 import wordplus as wp
 from wordplus.contextual.contexts import parse
-from wordplus.contextual.features import describe
+from wordplus.contextual.systems.features import describe
 from wordplus.storage import downloads, paths
 
 AS_PUBLISHED = {"en": (0.7125, 0.5731), "fi": (0.6712, 0.2894), "hr": (0.5872, 0.4024), "sl": (0.6034, 0.5159)}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import wordplus as wp
-from wordplus.static import fast_trainer, row_copies
+from wordplus.static.trainers import fast_trainer, row_copies
 
 
 def copy_of(rows, name):

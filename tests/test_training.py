@@ -8,9 +8,9 @@ import pytest
 from helpers import definitions
 
 import wordplus as wp
-from wordplus.static import collapse, fast_trainer, kernel
-from wordplus.static.opening import open_models
-from wordplus.static.settings import Settings
+from wordplus.static.trainers import collapse, fast_trainer, kernel
+from wordplus.static.trainers.opening import open_models
+from wordplus.static.trainers.settings import Settings
 
 SMALL = {"preset": "paper", "dim": 20, "sample": 0, "min_count": 1, "workers": 1}
 BOTH = pytest.mark.parametrize("trainer", ["fast", "gensim"])

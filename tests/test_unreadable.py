@@ -7,9 +7,9 @@ import tiny_models
 from helpers import definitions
 
 import wordplus as wp
-from wordplus.contextual import named_models, projection, signals
-from wordplus.contextual.recipes import Recipe
 from wordplus.contextual.standardising import Standardiser, statistics_file
+from wordplus.contextual.systems import named_models, projection, signals
+from wordplus.contextual.systems.recipes import Recipe
 from wordplus.showing import playground
 from wordplus.storage import files
 

@@ -10,8 +10,8 @@ from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
-from wordplus.contextual import named_models
-from wordplus.contextual.projection import Projection
+from wordplus.contextual.systems import named_models
+from wordplus.contextual.systems.projection import Projection
 from wordplus.experiments.in_context import read_part
 
 

@@ -6,7 +6,7 @@ import pytest
 from gensim.models import KeyedVectors, Word2Vec, fasttext
 
 import wordplus as wp
-from wordplus.static import vector_formats
+from wordplus.static.formats import vector_formats
 from wordplus.storage import paths
 
 NAMES = [

@@ -11,8 +11,9 @@ from helpers import definitions
 from huggingface_hub import constants
 
 import wordplus as wp
-from wordplus.contextual import catalogue, hub
+from wordplus.contextual import hub
 from wordplus.contextual.contexts import every_word
+from wordplus.contextual.systems import catalogue
 from wordplus.storage import downloads, paths
 
 

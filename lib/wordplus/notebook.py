@@ -8,7 +8,7 @@ from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.scoring.verdicts import judge_claims
 from wordplus.showing import plots
 from wordplus.showing.outputs import brief, conclusion, exports, finding, findings, published, record, who_leads
-from wordplus.static.opening import open_models, probe_words
+from wordplus.static.trainers.opening import open_models, probe_words
 from wordplus.storage.provenance import optional
 
 __all__ = [

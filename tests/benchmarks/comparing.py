@@ -12,8 +12,8 @@ import pandas as pd
 
 import wordplus as wp
 from wordplus.scoring.results import contrast
-from wordplus.static import gensim_trainer
-from wordplus.static.settings import Settings
+from wordplus.static.trainers import gensim_trainer
+from wordplus.static.trainers.settings import Settings
 from wordplus.storage import paths
 from wordplus.text import token_ids
 

@@ -14,7 +14,7 @@ import torch
 
 import wordplus as wp
 from wordplus.contextual import checkpoints
-from wordplus.contextual.systems import as_predictions, contexts_of
+from wordplus.contextual.systems.pair_systems import as_predictions, contexts_of
 
 MODEL = checkpoints.MULTILINGUAL_BERT
 FLAIR_LOOP = """

@@ -9,9 +9,9 @@ from flair.data import Dictionary
 from flair.models import LanguageModel
 
 import wordplus as wp
-from wordplus.contextual.catalogue import ROWS
 from wordplus.contextual.contexts import parse
 from wordplus.contextual.flair_encoder import Flair
+from wordplus.contextual.systems.catalogue import ROWS
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""Words in context: pairs, encoders, features and ensembles."""
+"""Words in context: marked texts, and the encoders that read them."""

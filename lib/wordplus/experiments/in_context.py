@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from wordplus.contextual import systems, usages
+from wordplus.contextual import usages
 from wordplus.contextual.pairs import read_pairs
-from wordplus.contextual.projection import near_targets
 from wordplus.contextual.standardising import Standardiser
+from wordplus.contextual.systems import pair_systems
+from wordplus.contextual.systems.projection import near_targets
+from wordplus.contextual.systems.usage_systems import cosines_between, encode_once
 from wordplus.contextual.transformer import Transformer
-from wordplus.contextual.usage_systems import cosines_between, encode_once
 from wordplus.errors import InputError
 from wordplus.scoring import usage_scores
 from wordplus.scoring.benchmark_files import pair_key
@@ -102,7 +103,7 @@ def layer_cosines(
         if _holds_usages(table):
             raw, rows = encode_once(encoder, usages.contexts_of(table), depth)
         else:
-            raw = encoder.by_layer(systems.contexts_of(table), depth)
+            raw = encoder.by_layer(pair_systems.contexts_of(table), depth)
             rows = np.arange(raw.shape[1]).reshape(-1, 2).T  # each context's first target, and then its second
         model = short_name if are_distinct else given
         standardise = Standardiser(*(by_layer[: depth + 1] for by_layer in Standardiser.fit(encoder, language)))
@@ -134,7 +135,7 @@ def results_of(predictions: Predictions, table: pd.DataFrame) -> dict[str, Resul
     if "sim1" not in table:
         return {}
     if not isinstance(predictions, pd.DataFrame):
-        predictions = systems.as_predictions(np.asarray(predictions, float))
+        predictions = pair_systems.as_predictions(np.asarray(predictions, float))
     results = score_pairs(predictions, table).values()
     return {result.benchmark: result for result in results if result.benchmark not in unscorable(table)}
 

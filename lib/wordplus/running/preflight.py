@@ -10,8 +10,8 @@ from wordplus.contextual.usages import read_usages
 from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.scoring import benchmarks
 from wordplus.static.model import BUNDLED, BUNDLED_MODELS, VIEWS
-from wordplus.static.opening import READING
-from wordplus.static.settings import DEFAULT_PRESET, TRAINERS, Settings
+from wordplus.static.trainers.opening import READING
+from wordplus.static.trainers.settings import DEFAULT_PRESET, TRAINERS, Settings
 from wordplus.storage import files
 from wordplus.text.corpus import NAMES, Corpus
 from wordplus.text.corpus_files import Search

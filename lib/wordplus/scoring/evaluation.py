@@ -10,7 +10,7 @@ from wordplus.errors import InputError, require_count
 from wordplus.scoring import benchmarks
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.results import Result
-from wordplus.static.pretrained import Published
+from wordplus.static.formats.pretrained import Published
 from wordplus.static.space import Lookup, Matrix, Space, as_words, cosine, embed_sentences, fold, tokens_of, unit
 from wordplus.static.subword_space import SubwordSpace
 

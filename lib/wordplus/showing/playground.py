@@ -16,8 +16,8 @@ from scipy.linalg import orthogonal_procrustes
 
 from wordplus.contextual.contexts import parse
 from wordplus.contextual.pairs import read_pairs
-from wordplus.contextual.signals import cosines_by_layer
 from wordplus.contextual.standardising import Standardiser
+from wordplus.contextual.systems.signals import cosines_by_layer
 from wordplus.contextual.transformer import Transformer
 from wordplus.errors import InputError, suggestion
 from wordplus.showing import word_maps

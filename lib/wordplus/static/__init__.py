@@ -1,1 +1,1 @@
-"""Skip-gram training, vector spaces and their files."""
+"""Models with two matrices, and spaces of word vectors."""

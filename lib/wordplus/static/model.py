@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordplus.errors import InputError, require_choice, require_count
-from wordplus.static import foreign_models, glove_files, language_models
+from wordplus.static.formats import foreign_models, glove_files, language_models
 from wordplus.static.reflection import Dial, rotation
 from wordplus.static.space import Matrix, Space, Vocabulary, as_words, read_only, unit
 from wordplus.static.subword_space import SubwordSpace

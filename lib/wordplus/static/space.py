@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordplus.errors import InputError, require_count, suggestion
-from wordplus.static import vector_writing
+from wordplus.static.formats import vector_writing
 from wordplus.storage.files import PathLike
 from wordplus.text import listed_words
 from wordplus.text.tokens import Tokenizer

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from wordplus.contextual.checkpoints import MULTILINGUAL_BERT
 from wordplus.contextual.elmo import Elmo
 from wordplus.contextual.encoders import Encoder, StaticEncoder
-from wordplus.contextual.features import Features
 from wordplus.contextual.flair_encoder import Flair
-from wordplus.contextual.projection import Projected
-from wordplus.contextual.recipes import Recipe
-from wordplus.contextual.systems import Ensemble, System
+from wordplus.contextual.systems.features import Features
+from wordplus.contextual.systems.pair_systems import Ensemble, System
+from wordplus.contextual.systems.projection import Projected
+from wordplus.contextual.systems.recipes import Recipe
 from wordplus.contextual.transformer import Transformer
 from wordplus.errors import UnavailableError, require_choice
-from wordplus.static.pretrained import pretrained
+from wordplus.static.formats.pretrained import pretrained
 from wordplus.storage.downloads import LANGUAGES
 
 SYSTEMS = ("baseline", "justmasters", "light", "pair", "small", "usage")

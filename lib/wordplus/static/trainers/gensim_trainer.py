@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from wordplus.errors import InputError
 from wordplus.static import ngrams
-from wordplus.static.settings import Settings
+from wordplus.static.trainers.settings import Settings
 from wordplus.storage import source_code
 
 if TYPE_CHECKING:

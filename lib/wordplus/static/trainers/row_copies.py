@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wordplus.static.simd import LANES, load, store
+from wordplus.static.trainers.simd import LANES, load, store
 from wordplus.storage import source_code
 
 MOST_COPIED = 192  # a rarer row's copy goes long unmerged, and the scores then drift from one thread's

@@ -15,8 +15,8 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordplus.static.settings import Settings
-from wordplus.static.simd import LANES, load, prefetch, spread, store, total
+from wordplus.static.trainers.settings import Settings
+from wordplus.static.trainers.simd import LANES, load, prefetch, spread, store, total
 from wordplus.storage import paths, progress, source_code
 
 if TYPE_CHECKING:

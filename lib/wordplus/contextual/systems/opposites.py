@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from wordplus.contextual import wordnet
-from wordplus.contextual.named_models import encoder_for
-from wordplus.contextual.signals import Values, WordPairs, vectors_alone
+from wordplus.contextual.systems import wordnet
+from wordplus.contextual.systems.named_models import encoder_for
+from wordplus.contextual.systems.signals import Values, WordPairs, vectors_alone
 from wordplus.static.space import Matrix
 
 

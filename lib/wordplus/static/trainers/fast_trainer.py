@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from wordplus.static import kernel, ngrams, row_copies
-from wordplus.static.settings import Settings
-from wordplus.static.simd import LANES
+from wordplus.static import ngrams
+from wordplus.static.trainers import kernel, row_copies
+from wordplus.static.trainers.settings import Settings
+from wordplus.static.trainers.simd import LANES
 from wordplus.storage import cache, files, progress, source_code
 
 if TYPE_CHECKING:

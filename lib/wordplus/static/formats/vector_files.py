@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordplus.errors import InputError, require_count
-from wordplus.static import foreign_models, vector_formats
+from wordplus.static.formats import foreign_models, vector_formats
 from wordplus.static.matrix_size import require_size
 from wordplus.static.space import Matrix, Space
 from wordplus.storage import files, inputs

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordplus.errors import InputError, suggestion
-from wordplus.static import collapse
 from wordplus.static.model import BUNDLED, Model, load_model
 from wordplus.static.space import as_words
-from wordplus.static.training import train_cached
+from wordplus.static.trainers import collapse
+from wordplus.static.trainers.training import train_cached
 from wordplus.storage import provenance
 from wordplus.text.corpus import Corpus
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context, around
-from wordplus.contextual.named_models import encoder_for
+from wordplus.contextual.systems.named_models import encoder_for
+from wordplus.contextual.systems.usage_systems import UsageSystem, cosines_between, encode_once
 from wordplus.contextual.transformer import Transformer
-from wordplus.contextual.usage_systems import UsageSystem, cosines_between, encode_once
 from wordplus.errors import InputError
 from wordplus.static.space import Matrix
 from wordplus.storage import files, paths

@@ -10,13 +10,14 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from wordplus.contextual import checkpoints, opposites, signals
+from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context
-from wordplus.contextual.named_models import encoder_for
-from wordplus.contextual.projection import read_description
-from wordplus.contextual.signals import Values, source_of
 from wordplus.contextual.standardising import Standardiser, statistics_file
-from wordplus.contextual.systems import System, as_predictions, contexts_of
+from wordplus.contextual.systems import opposites, signals
+from wordplus.contextual.systems.named_models import encoder_for
+from wordplus.contextual.systems.pair_systems import System, as_predictions, contexts_of
+from wordplus.contextual.systems.projection import read_description
+from wordplus.contextual.systems.signals import Values, source_of
 from wordplus.errors import require_choice
 from wordplus.storage import paths
 from wordplus.storage.downloads import LANGUAGES

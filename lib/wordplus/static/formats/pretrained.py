@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from wordplus.errors import UnavailableError, require_choice, require_count
-from wordplus.static.foreign_models import read_fasttext
+from wordplus.static.formats.foreign_models import read_fasttext
+from wordplus.static.formats.vector_files import load_vectors
 from wordplus.static.space import Matrix, Space, Vocabulary, as_words, read_only
-from wordplus.static.vector_files import load_vectors
 from wordplus.storage import downloads, provenance
 from wordplus.text.tokens import Tokenizer
 

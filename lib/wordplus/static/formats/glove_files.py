@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from wordplus.errors import InputError
-from wordplus.static import vector_formats
-from wordplus.static.vector_files import collect
+from wordplus.static.formats import vector_formats
+from wordplus.static.formats.vector_files import collect
 from wordplus.storage import files, inputs
 
 

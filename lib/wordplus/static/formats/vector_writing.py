@@ -13,7 +13,7 @@ import orjson
 from numpy.typing import NDArray
 
 from wordplus.errors import InputError
-from wordplus.static import vector_formats
+from wordplus.static.formats import vector_formats
 from wordplus.storage import files
 
 _BLANK, _SURROGATE = re.compile(r"\s", re.ASCII), re.compile("[\ud800-\udfff]")

@@ -5,8 +5,8 @@ from dataclasses import asdict
 import numpy as np
 
 from wordplus.static.model import Model
-from wordplus.static.settings import Settings
 from wordplus.static.space import norms
+from wordplus.static.trainers.settings import Settings
 
 _COLLAPSED = 0.8  # docs/training.md has the measurements
 _FEWEST_WORDS = 50  # the few words of a toy corpus may really be alike

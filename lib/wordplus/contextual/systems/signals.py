@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wordplus.contextual import checkpoints, substitutes, wordnet
+from wordplus.contextual import checkpoints
 from wordplus.contextual.contexts import Context
-from wordplus.contextual.named_models import MODELS, encoder_for
-from wordplus.contextual.projection import Projection, projection_file
 from wordplus.contextual.standardising import Standardiser
+from wordplus.contextual.systems import substitutes, wordnet
+from wordplus.contextual.systems.named_models import MODELS, encoder_for
+from wordplus.contextual.systems.projection import Projection, projection_file
+from wordplus.contextual.systems.usage_systems import encode_once
 from wordplus.contextual.transformer import Transformer
-from wordplus.contextual.usage_systems import encode_once
 from wordplus.errors import require_choice
 from wordplus.static.model import BUNDLED, load_model
 from wordplus.static.space import Matrix, Space, cosine, unit

@@ -23,8 +23,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from wordplus.static.row_copies import claim, home_of, merge, start_of
-from wordplus.static.simd import LANES, fetch_add, load, prefetch, spread, store, total
+from wordplus.static.trainers.row_copies import claim, home_of, merge, start_of
+from wordplus.static.trainers.simd import LANES, fetch_add, load, prefetch, spread, store, total
 from wordplus.storage import source_code
 
 ROWS = 6  # context rows in one fused step: the neighbour and five noise words

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from wordplus.contextual import wordnet
 from wordplus.contextual.contexts import Context, parse
+from wordplus.contextual.systems import wordnet
 from wordplus.errors import require_choice
-from wordplus.static.pretrained import pretrained, spacy_pipeline
+from wordplus.static.formats.pretrained import pretrained, spacy_pipeline
 from wordplus.static.space import Matrix, unit
 from wordplus.text.corpus import Corpus
 from wordplus.text.tokens import Tokenizer

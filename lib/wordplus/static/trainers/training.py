@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from wordplus.errors import InputError, require_choice
-from wordplus.static import collapse, fast_trainer, gensim_trainer, glove, ngrams
+from wordplus.static import ngrams
 from wordplus.static.matrix_size import require_size
 from wordplus.static.model import Model, read_folder
-from wordplus.static.settings import DEFAULT_PRESET, OF_SKIP_GRAM, TRAINERS, Settings
+from wordplus.static.trainers import collapse, fast_trainer, gensim_trainer, glove
+from wordplus.static.trainers.settings import DEFAULT_PRESET, OF_SKIP_GRAM, TRAINERS, Settings
 from wordplus.storage import cache, files, machine, provenance, source_code
 from wordplus.text import token_ids
 from wordplus.text.corpus import Corpus

@@ -1,0 +1,1 @@
+"""The systems that rate words in context, built on the encoders."""

@@ -1,0 +1,1 @@
+"""Other programs' vectors and models, read and written."""

@@ -1,0 +1,1 @@
+"""Training: skip-gram, its subwords, and GloVe."""
