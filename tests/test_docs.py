@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 from pathlib import Path
 
 import nbformat
@@ -47,3 +48,9 @@ def test_every_local_link_has_its_file_and_heading(path):
         if anchor:
             headings = re.findall(r"^#+ (.*)", prose(linked), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+def test_the_performance_page_shows_the_stored_tables():
+    page = runpy.run_path(str(ROOT / "tests/benchmarks/page.py"))
+    text = page["DOCUMENT"].read_text("utf-8")
+    assert page["rendered"](page["FOLDER"], text) == text

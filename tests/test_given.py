@@ -64,7 +64,23 @@ def test_an_unknown_word_is_named_and_left_out(mini, capsys):
     assert "Left out, as not in the vocabulary: blockchain" in capsys.readouterr().out
 
 
-LISTED = ["new", "york", "new_york", "e", "mail", "e-mail", "c++", "c", ".", ":)", "los angeles", "Apple", "apple"]
+LISTED = [
+    "new",
+    "york",
+    "new_york",
+    "e",
+    "mail",
+    "e-mail",
+    "c++",
+    "c",
+    ".",
+    ":)",
+    "los angeles",
+    "Apple",
+    "apple",
+    "Mail.",
+    "york.",
+]
 
 
 @pytest.mark.parametrize(
@@ -74,6 +90,9 @@ LISTED = ["new", "york", "new_york", "e", "mail", "e-mail", "c++", "c", ".", ":)
         ("(New_York) e-mail/c++.", ["new_york", "e-mail", "c++"]),
         ("new york . :)", ["new", "york", ".", ":)"]),
         ("mail los angeles, Apple-apple", ["mail", "los angeles", "Apple", "apple"]),
+        ("new mail.", ["new", "mail"]),
+        ("mail.", ["mail"]),
+        ("new york.", ["new", "york"]),
         ("new_yorker e-mails", ["new", "e"]),
     ],
 )
@@ -211,5 +230,16 @@ def test_many_texts_at_once_are_embedded_as_each_is_alone(listed):
     parts = [*LISTED, "Café", "cafe\u0301", "other", " ", " ", " ", ", ", "\n", "\u00a0", "\u200b", "—", "\ud800"]
     texts = ["".join(random.choice(parts, random.integers(0, 12))) for _ in range(3000)]
     space = wp.Space(listed, random.integers(1, 99, (len(listed), 3)))
-    np.testing.assert_array_equal(space.embed(texts), np.vstack([space.embed(text) for text in texts]))
+    for some in (texts, [f"other {text}" for text in texts]):  # of which none is one word
+        np.testing.assert_array_equal(space.embed(some), np.vstack([space.embed(text) for text in some]))
     assert space.embed([]).shape == (0, 3)
+
+
+def test_an_empty_text_has_no_vector():
+    assert np.isnan(wp.Space(["cat", "\u200b"], np.eye(2)).embed(["", " "])).all()
+
+
+def test_right_offsets_pass_though_another_word_holds_the_base_forms_letters():
+    text = "يقول الكاتب في مقال"
+    table = pd.DataFrame({"word": ["قال"], "sentence1": text, "sentence2": text, "span1": "0:4", "span2": "0:4"})
+    assert wp.read_usages(table)["sentence1"][0].startswith("<strong>يقول</strong>")

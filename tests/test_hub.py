@@ -292,3 +292,12 @@ def test_a_language_model_is_refused_before_its_weights_are_fetched(server, opti
     with pytest.raises(wp.InputError, match=said):
         wp.Model.from_language_model(NAME)
     assert not any("safetensors" in path for path in server.requests)
+
+
+def test_settings_that_a_model_lacks_are_not_asked_for_again_and_again(server):
+    tiny_models.save(server.root / NEW)
+    (server.root / NEW / "tokenizer_config.json").unlink()
+    for _ in range(3):
+        server.requests.clear()
+        hub.with_tokenizer(NAME)
+    assert server.requests == []

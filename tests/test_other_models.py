@@ -126,9 +126,11 @@ def test_only_gensims_trained_words_are_read(two_topics, tmp_path):
         for load in (wp.load_model, wp.load_vectors):
             with pytest.raises(wp.InputError, match=said):
                 load(path, allow_pickle=True)
-    peer = Doc2Vec(documents, dm=1, vector_size=4)
-    peer.save(path)
-    np.testing.assert_array_equal(wp.load_vectors(path, allow_pickle=True).vectors, peer.wv.vectors)
+    trimmed = Word2Vec(lines, vector_size=4)
+    del trimmed.syn1neg
+    for peer in (trimmed, Doc2Vec(documents, dm=1, vector_size=4)):
+        peer.save(path)
+        np.testing.assert_array_equal(wp.load_vectors(path, allow_pickle=True).vectors, peer.wv.vectors)
 
 
 def test_fasttexts_tree_is_refused_though_its_file_names_noise_words(two_topics, tmp_path):

@@ -185,3 +185,9 @@ def test_two_parameters_cells_are_refused(load, tmp_path):
 def test_no_option_is_ignored(tmp_path, arguments, said):
     refused = wordplus("run", "--dry-run", *arguments, cwd=tmp_path)
     assert refused.returncode == 2 and said in refused.stderr
+
+
+def test_no_stage_gives_seeds_to_a_saved_model():
+    for job in plans.load(plans.find_plan("study-static")):
+        if job.values.get("model") and not job.values["corpus"]:
+            assert job.values.get("seeds", [1]) == [1], job.title

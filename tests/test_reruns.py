@@ -254,10 +254,10 @@ def test_check_is_exact_where_a_run_is_repeatable(work, processor, outside):
     assert checking.differences(OUT, Path("results"))["outside"].tolist() == [outside]
 
 
-def rerun_of(stage, rows, tmp_path):
+def rerun_of(stage, rows, tmp_path, **labels):
     """A run folder that holds some rows of a published stage's contrasts."""
     tables.write_csv(rows, tmp_path / "jobs/one/tables/contrasts.csv")
-    job = {"stage": stage, "notebook": "", "status": "done", "folder": "one", "labels": {}}
+    job = {"stage": stage, "notebook": "", "status": "done", "folder": "one", "labels": labels}
     files.write_json(tmp_path / "manifest.json", {"format": 3, "jobs": [job | {"files": {"tables/contrasts.csv": ""}}]})
     return checking.differences(tmp_path, paths.bundled("data", "results")).set_index("table")
 
@@ -266,6 +266,13 @@ def test_check_takes_a_part_of_a_stage(tmp_path):
     rows = tables.read_csv(paths.bundled("data", "results", "sweep", "contrasts.csv")).dropna(subset="sides")
     found = rerun_of("sweep", rows.dropna(axis=1, how="all")[::-1], tmp_path)
     assert found.loc["contrasts", ["match", "outside", "not run"]].tolist() == [36, 0, 234]
+
+
+@pytest.mark.parametrize(("sample", "counts"), [(1e-5, [18, 0]), (1e-2, [0, 18])], ids=["published", "unknown"])
+def test_check_finds_a_job_by_its_label_and_fails_one_that_is_not_published(tmp_path, sample, counts):
+    rows = tables.read_csv(paths.bundled("data", "results", "sweep", "contrasts.csv")).query("sample == 1e-5")
+    found = rerun_of("sweep", rows.drop(columns="sample"), tmp_path, sample=sample)
+    assert found.loc["contrasts", ["match", "outside"]].tolist() == counts
 
 
 def test_check_sees_a_verdict_change_within_the_tolerance(tmp_path):

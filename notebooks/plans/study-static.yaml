@@ -208,7 +208,6 @@
   notebook: 12_the_mirror
   parameters:
     intervention: wikipedia
-    seeds: [1, 2]
 
 - name: rules
   notebook: 04_pc_removal

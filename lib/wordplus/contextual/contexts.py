@@ -18,8 +18,9 @@ _ANY_TAG = regex.compile(r"</?[a-z][^<>]*>", regex.IGNORECASE)
 # These scripts put no spaces between words.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _INSIDE_A_WORD = regex.compile(rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{2}}", regex.VERSION1)
-# These write articles, prepositions or case markers as part of the word.
-_TAKES_PARTICLES = regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Ethiopic}\p{Hangul}]{2}")
+# Arabic and Hebrew write articles and prepositions as part of the next word, and Korean its particles as endings.
+_JOINED_BEFORE = "(?:[وف]?[بكل]?(?:ال|ل)?|[ושהבכלמ]{0,3})"
+_KOREAN = regex.compile(r"\p{Hangul}{2}")
 
 Span = tuple[int, int]
 
@@ -107,10 +108,8 @@ def offset_fault(text: str, start: int, end: int, word: str) -> str:
     if end > len(text) or _cuts_a_word(text, (start, end)) or not regex.fullmatch(r"['’]?\w(.*\w)?['’]?", target):
         return "is not a whole word"
     # Only a dictionary could tell that "went" is a form of "go". So an unlike target passes, unless the word is there.
-    pattern = regex.escape(word) + (r"\w*" if len(word) > 3 else "")  # "banks" shows "bank", but "good" not "go"
-    if _TAKES_PARTICLES.match(word):
-        pattern = rf"\w*{regex.escape(word)}\w*"
-    if word[:2] not in target and _occurrences(_checked(text), pattern):
+    ending = r"\w*" if len(word) > 3 or _KOREAN.match(word) else ""  # "banks" shows "bank", but "good" not "go"
+    if word[:2] not in target and _occurrences(_checked(text), _JOINED_BEFORE + regex.escape(word) + ending):
         return f"is unlike {word!r:.40}, though that is in the sentence too"
     return ""
 

@@ -15,6 +15,7 @@ TOLERANCE = 0.02
 SMALL_SAMPLE = 700
 SMALL_SAMPLE_TOLERANCE = 0.05
 _EXACT = 2e-6  # tables hold six digits
+_OUTCOMES = ["n", "workers", "seconds", "chosen", "note"]
 _CLAIMS = {"claims": "contrasts", "predictions": "contrasts", "alignment": "contrasts", "context_claims": "tests"}
 
 
@@ -26,14 +27,18 @@ def _is_repeatable(jobs: list[Entry]) -> bool:
     return is_alike and all(recipe["workers"] == 1 for recipe in recipes)
 
 
-def _keyed(ours: pd.DataFrame, theirs: pd.DataFrame, value: str) -> list[pd.DataFrame]:
-    """Both tables of cells, as numbers. A row's key is the names and whole numbers that stand before its value."""
-    leading = theirs.loc[:, :value].iloc[:, :-1].drop(columns=["n", "workers", "seconds"], errors="ignore")
-    keys = [name for name, cells in leading.items() if not cells.str.fullmatch(r"-?\d+\.\d{4,}(e-\d+)?").any()]
+def _joined(cells: pd.DataFrame, columns: list[str]) -> pd.Series:
+    return pd.Series(["\t".join(row.get(name, "") for name in columns) for row in cells.to_dict("records")], dtype=str)
+
+
+def _keyed(ours: pd.DataFrame, theirs: pd.DataFrame, value: str, labels: list[str]) -> list[pd.DataFrame]:
+    """Both tables of cells, as numbers. A row's key is its job's labels, and the names and counts before its value."""
+    leading = theirs.loc[:, :value].iloc[:, :-1].drop(columns=_OUTCOMES, errors="ignore")
+    keys = labels + [name for name, cells in leading.items() if not cells.str.fullmatch(r"-?\d+\.\d+(e-\d+)?").any()]
     keyed = []
     for cells in (ours, theirs):
-        key = pd.Series(["\t".join(row) for row in cells.reindex(columns=keys, fill_value="").to_numpy()], dtype=str)
-        keyed.append(tables.typed(cells).set_axis(key + "\t" + key.groupby(key).cumcount().astype(str)))
+        job, key = _joined(cells, labels), _joined(cells, keys)
+        keyed.append(tables.typed(cells).set_axis(pd.MultiIndex.from_arrays([job, key, key.groupby(key).cumcount()])))
     return keyed
 
 
@@ -46,11 +51,13 @@ def _compare(ours: pd.DataFrame, theirs: pd.DataFrame, value: str, is_exact: boo
     limits = pd.DataFrame({value: allowed, "low": allowed + margin, "high": allowed + margin, "n": 0})
     gaps = (new - old).abs()
     outside = ((new.isna() != old.isna()) | (gaps > (_EXACT if is_exact else limits))).any(axis=1)
+    # A job that repeats none of the published rows has other labels or settings, and must not pass unchecked.
+    strangers = (~ours.index.get_level_values(0).isin(shared.get_level_values(0))).sum()
     return {
         "match": (~outside).sum(),
-        "outside": outside.sum(),
+        "outside": outside.sum() + strangers,
         "not run": len(theirs) - len(shared),
-        "new": len(ours) - len(shared),
+        "new": len(ours) - len(shared) - strangers,
         "largest gap": gaps[value].max(),
         "exact": is_exact,
     }
@@ -81,12 +88,13 @@ def differences(run: Path, results: Path, only: list[str] | None = None) -> pd.D
     rows, rerun = [], {}
     for stage, jobs in manifests.by_stage([job for job in done if job["stage"] in dict(chosen)]).items():
         gathered = manifests.gather(run, jobs)
+        labels = sorted({name for job in jobs for name in job["labels"]})
         has_origin = (results / stage / "manifest.json").exists()
         is_exact = has_origin and _is_repeatable(jobs + manifests.read(results / stage)["jobs"])
         for path in sorted((results / stage).glob("*.csv")):
             cells = tables.read_cells(path)
             for value in cells.filter(["score", "difference"]):
-                ours, theirs = _keyed(gathered.get(path.name, pd.DataFrame()), cells, value)
+                ours, theirs = _keyed(gathered.get(path.name, pd.DataFrame()), cells, value, labels)
                 rows.append({"stage": stage, "table": path.stem} | _compare(ours, theirs, value, is_exact))
                 rerun[path] = theirs.copy()
                 rerun[path].update(ours.filter(["difference", "error", "df"]))

@@ -105,11 +105,9 @@ def shared_vocabulary(words: Sequence[str], others: Iterable[Lookup], size: int 
 
 def _vectors(space: Lookup, words: Iterable[str]) -> Matrix:
     """In a cased vocabulary, a benchmark's word means its most frequent spelling, as in gensim."""
-    if not isinstance(space, Space):
+    if isinstance(space, Published) or not isinstance(space, Space) or len(space.vocabulary.folded) == len(space):
         return space.lookup(list(words))
     rows = space.vocabulary.folded
-    if len(rows) == len(space):  # no two words differ only in case
-        return space.lookup(list(words))
     return space.lookup([space.words[rows[fold(word)]] if fold(word) in rows else word for word in words])
 
 

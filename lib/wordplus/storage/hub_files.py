@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from wordplus.errors import UnavailableError
-from wordplus.storage import downloads, files, progress, transfer
+from wordplus.storage import cache, downloads, files, progress, transfer
 
 _PAUSES = (2, 10, 60, 240)  # seconds; the hub counts requests over five minutes
 # A tokeniser's settings come first, so that an interrupted download leaves no vocabulary that would load without them.
@@ -122,9 +122,12 @@ def fetch_tokenizer(name: str, folder: Path) -> None:
     def has_vocabulary() -> bool:
         return any(any(folder.glob(pattern)) for pattern in _VOCABULARIES)
 
-    if has_vocabulary():  # perhaps from a program that took it alone
-        with suppress(UnavailableError):
-            complete(name, folder, [_SETTINGS], (folder / _SETTINGS[0]).is_file)
+    # Another program may have taken the vocabulary alone. Some models have no settings, so we ask only once.
+    asked = cache.location("downloads", str(folder)).with_suffix(".asked")
+    if has_vocabulary() and not (is_local(name) or asked.exists() or (folder / _SETTINGS[0]).is_file()):
+        with suppress(UnavailableError, OSError):
+            download(name, folder.name, _SETTINGS)
+            files.write_json(asked, True)
     if not complete(name, folder, [_SETTINGS, ["tokenizer.json"], _VOCABULARIES], has_vocabulary):
         refuse(name, "it has no tokeniser. tokenizer.save_pretrained writes one.")
 

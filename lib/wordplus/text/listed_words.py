@@ -13,6 +13,7 @@ from wordplus.text.fragments import Boundary
 from wordplus.text.tokens import WORD, Tokenizer
 
 _MOST_PIECES = 24  # of a word within a longer text
+_STOPS = set(".,;:!?")
 _WORTH_SCANNING = 10_000  # characters
 _PIECES = {"words": regex.compile(rf"{WORD.pattern}|\s+|\S"), "whitespace": regex.compile(r"\S+|\s+")}
 
@@ -23,16 +24,22 @@ class ListedWords:
     def __init__(self, tokenizer: Tokenizer, words: Iterable[str], find: Callable[[str], int | None]) -> None:
         self.tokenizer, self.find = tokenizer, find
         self.pieces = _PIECES.get(str(tokenizer.split))
-        unusual = [word for word in map(str, words) if not word.isalnum()]
-        self.compounds = [word for word in unusual if self.pieces and tokenizer(word) != [tokenizer.normalise(word)]]
+        unusual = {tokenizer.normalise(word) for word in map(str, words) if not word.isalnum()}
+        self.compounds = {word for word in unusual if self.pieces and word.strip() and tokenizer(word) != [word]}
 
     def __call__(self, text: str) -> list[str]:
-        seen = self.tokenizer.normalise(text).strip()
-        if self.find(seen) is not None:
-            return [seen]
+        return [text.strip()] if self.is_one_word(text) else self.within(text)
+
+    def is_one_word(self, text: str) -> bool:
+        """Whether the whole text is a listed word that might be cut up."""
+        if self.pieces:
+            return bool(self.compounds) and self.tokenizer.normalise(text).strip() in self.compounds
+        return bool(text.strip()) and self.find(text.strip()) is not None
+
+    def within(self, text: str) -> list[str]:
         if not (self.pieces and self.compounds):
             return self.tokenizer(text)
-        pieces = [" ", *self.pieces.findall(seen), " "]
+        pieces = [" ", *self.pieces.findall(self.tokenizer.normalise(text)), " "]
         tokens = []
         start = 1
         while start < len(pieces):
@@ -41,9 +48,13 @@ class ListedWords:
             start = stop or start + 1
         return tokens
 
-    def first_cut(self) -> Tokenizer | None:
-        """A built-in tokeniser that cuts through no listed word, if there is one."""
-        if not self.pieces or any(len(word.split()) != 1 for word in self.compounds):
+    def first_cut(self, texts: Sequence[str]) -> Tokenizer | None:
+        """A built-in tokeniser after whose cuts `within` finds the same words in these texts, if there is one."""
+        if (
+            not self.pieces
+            or any(len(word.split()) != 1 for word in self.compounds)
+            or any(map(self.is_one_word, texts))
+        ):
             return None
         return Tokenizer("whitespace") if self.compounds else self.tokenizer
 
@@ -53,6 +64,8 @@ class ListedWords:
             return None
         for stop in range(min(start + _MOST_PIECES, len(pieces) - 1), start, -1):
             word = "".join(pieces[start:stop])
+            if stop > start + 1 and pieces[stop - 1] in _STOPS and self.find(word[:-1]) is not None:
+                continue  # "sat." ends a sentence, though "Sat." be listed too
             if self.find(word) is not None and (WORD.search(word) or (pieces[start - 1] + pieces[stop]).isspace()):
                 return stop
         return None
@@ -65,10 +78,10 @@ def numbered(split: Callable[[str], list[str]], texts: Sequence[str]) -> tuple[N
             raise InputError(f"Text {number} is {text!r:.40}, not a string.")
     numbers: dict[str, int] = defaultdict(count().__next__)
     size = sum(map(len, texts))
-    if isinstance(split, ListedWords) and size > _WORTH_SCANNING and (cut := split.first_cut()):
+    if isinstance(split, ListedWords) and size > _WORTH_SCANNING and (cut := split.first_cut(texts)):
         from wordplus.text import scanning
 
-        scanner = scanning.Scanner(cut, numbers, split if split.compounds else cut, size)
+        scanner = scanning.Scanner(cut, numbers, split.within if split.compounds else cut, size)
         blocks = scanning.as_bytes(fragment for text in texts for fragment in (text, Boundary.PASSAGE))
         return np.concatenate(list(map(scanner, blocks))), list(numbers)
     ids: list[int] = []

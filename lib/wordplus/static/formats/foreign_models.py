@@ -98,8 +98,8 @@ def _trained(model: Any, name: object) -> Any:
             f"{name}: a whole Word2Vec or FastText is needed, not a {type(model).__name__}. "
             "wp.load_vectors(path, allow_pickle=True) also reads KeyedVectors, and a Doc2Vec with dm=1 or dbow_words=1."
         )
-    if not any(np.any(getattr(model, output, None)) for output in ("syn1neg", "syn1")):
-        raise InputError(f"{name}: its output matrix is missing or all zero, so it was never trained, or was trimmed.")
+    if not (model.train_count or hasattr(model, "num_original_vectors")):  # which marks one that fastText trained
+        raise InputError(f"{name}: it was never trained, so its output matrix is missing or all zero.")
     return model
 
 
@@ -141,6 +141,8 @@ def both_matrices(model: Any, name: str) -> dict[str, Any]:
             f"{name}: trained with hierarchical softmax, whose output rows are tree nodes, not words. "
             "It has no context vectors to sum."
         )
+    if not np.any(getattr(model, "syn1neg", None)):
+        raise InputError(f"{name}: its output matrix is missing or all zero. For its vectors, use wp.load_vectors.")
     words = [str(word) for word in model.wv.index_to_key]
     counts = np.array([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key])
     order = np.argsort(-counts, kind="stable")
