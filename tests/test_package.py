@@ -58,7 +58,7 @@ def test_no_file_uses_anothers_private_names():
         imported = {
             node.name for node in ast.walk(tree) if isinstance(node, ast.alias) and re.match("_[^_]", node.name)
         }
-        of_python = {"_exit", "_getframe", "_replace", "_asdict", "_fields"}
+        of_python = {"_exit", "_getframe", "_replace", "_asdict", "_fields", "_repr_html_"}
         assert not (private_names(tree, ast.Load) | imported) - own - of_python, name
 
 

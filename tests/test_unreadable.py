@@ -113,8 +113,14 @@ def test_no_system_for_usages_rates_what_it_cannot_read(tiny, usages, tmp_path):
 
 def test_a_projection_learns_from_the_pairs_that_are_read():
     vectors = np.array([[[1.0], [np.nan], [3]], [[4], [5], [6]]])
-    kept, labels, _ = definitions("16").as_tensors(vectors, {"mine": pd.DataFrame({"label": [True, True, False]})})
-    assert (kept.tolist(), labels.tolist()) == ([[[1], [3]], [[4], [6]]], [1, 0])
+    notebook, start = definitions("16"), projection.Projection(None, None, None, np.eye(2, dtype=np.float32))
+    vectors = np.dstack([vectors, np.arange(6).reshape(2, 3)]).astype(np.float32)
+    vectors[0, 1] = np.nan
+    learned = []
+    for label in (True, False):  # of the pair that cannot be read
+        tensors = notebook.as_tensors(vectors, {"mine": pd.DataFrame({"label": [True, label, False]})})
+        learned.append(notebook.learn(start, *tensors, epochs=3).matrix)
+    assert len(tensors[1]) == 3 and np.array_equal(*learned) and not np.array_equal(learned[0], start.matrix)
 
 
 def test_a_mix_is_chosen_on_the_rows_that_all_models_read():
