@@ -112,11 +112,18 @@ def scores(model):
     def scored(space, benchmark):
         return wp.evaluate(space, benchmark).score
 
-    theirs = partial(keyed.evaluate_word_analogies, str(paths.gensim_data("questions-words.txt")))
-    yield row("evaluate, Google", size, partial(scored, space, "google"), "gensim", theirs)
+    def read_and_scored(path, kind):
+        return scored(space, wp.read_benchmark(path, kind))
+
+    for name, file, kind, peer in [
+        ("Google", "questions-words.txt", "analogy", keyed.evaluate_word_analogies),
+        ("SimLex", "simlex999.txt", "similarity", keyed.evaluate_word_pairs),
+    ]:
+        path = str(paths.gensim_data(file))
+        yield row(
+            f"read and evaluate {name}", size, partial(read_and_scored, path, kind), "gensim", partial(peer, path)
+        )
     yield row("evaluate, Google", size_of(model), partial(scored, model.view("sum"), "google"))
-    theirs = partial(keyed.evaluate_word_pairs, str(paths.gensim_data("simlex999.txt")))
-    yield row("evaluate, SimLex", size, partial(scored, space, "simlex999"), "gensim", theirs)
     yield row("evaluate, STS Benchmark", size, partial(scored, space, "stsb"))
     items = wp.evaluate(space, "men").items.query("scored")
 

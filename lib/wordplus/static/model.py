@@ -96,7 +96,9 @@ class Model:
         return Model(**language_models.read_model(str(name)))
 
     def __setattr__(self, name: str, value: object) -> None:
-        vars(self).update({name: value, "_searched": {}})
+        super().__setattr__(name, value)
+        if name != "_searched":
+            self._searched = {}
 
     def __repr__(self) -> str:
         table = "" if self.ngrams is None else f"{len(self.ngrams):,} n-gram rows, "
