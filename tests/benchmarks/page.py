@@ -40,11 +40,9 @@ def differences(table):
 # By the name of a table: the part that measures it, and what the page shows of it.
 SHOWN = {
     "calls": ("calls", lambda table: table[table["peer"].notna()]),
-    "other-calls": ("calls", lambda table: table.loc[table["peer"].isna(), ["call", "input", "seconds"]]),
     "threads": ("threads", speed_ups),
     "threads-scores": ("threads", differences),
     "cores": ("cores", speed_ups),
-    "cores-scores": ("cores", differences),
     "trainer": ("trainer", times),
     "subwords": ("subwords", times),
     "trainer-scores": ("trainer", differences),
@@ -74,7 +72,7 @@ def rendered(folder, text):
 
     def block(found):
         name = found[1]
-        path = folder / f"{name.removeprefix('other-')}.csv"
+        path = folder / f"{name}.csv"
         if not path.exists():
             return found[0]
         part, summarise = SHOWN[name]
