@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from wordplus.errors import InputError
 from wordplus.text.fragments import Boundary
-from wordplus.text.tokens import WORD, Tokenizer
+from wordplus.text.tokens import WORD, Tokenizer, fold
 
 _MOST_PIECES = 24  # of a word within a longer text
 _STOPS = set(".,;:!?")
@@ -26,6 +26,7 @@ class ListedWords:
         self.pieces = _PIECES.get(str(tokenizer.split))
         unusual = {tokenizer.normalise(word) for word in map(str, words) if not word.isalnum()}
         self.compounds = {word for word in unusual if self.pieces and word.strip() and tokenizer(word) != [word]}
+        self.openings = {fold("".join(self.pieces.findall(word)[:2])) for word in self.compounds if self.pieces}
 
     def __call__(self, text: str) -> list[str]:
         return [text.strip()] if self.is_one_word(text) else self.within(text)
@@ -42,7 +43,10 @@ class ListedWords:
         pieces = [" ", *self.pieces.findall(self.tokenizer.normalise(text)), " "]
         tokens = []
         start = 1
-        while start < len(pieces):
+        while start < len(pieces) - 1:
+            if pieces[start].isspace():
+                start += 1
+                continue
             stop = self._end_of_word(pieces, start)
             tokens += ["".join(pieces[start:stop])] if stop else self.tokenizer(pieces[start])
             start = stop or start + 1
@@ -60,7 +64,7 @@ class ListedWords:
 
     def _end_of_word(self, pieces: list[str], start: int) -> int | None:
         """Bare signs count only between spaces, so the full stop of a sentence is no word, though :) may be."""
-        if pieces[start].isspace():
+        if self.openings.isdisjoint([fold(pieces[start]), fold(pieces[start] + pieces[start + 1])]):
             return None
         for stop in range(min(start + _MOST_PIECES, len(pieces) - 1), start, -1):
             word = "".join(pieces[start:stop])
