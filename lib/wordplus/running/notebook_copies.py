@@ -18,11 +18,9 @@ def _for_a_student(cells: list[Any]) -> list[Any]:
     has_exercises = any(_SOLUTION.search(cell.source) for cell in cells)
     kept = []
     for cell in cells:
-        if "batch-only" in cell.metadata.get("tags", []):
-            continue
         if cell.cell_type == "code" and has_exercises:
             cell.update(outputs=[], execution_count=None)  # so that a guess comes before its result
-        *questions, rest = _SOLUTION.split(cell.source.partition("# Only the appendix reads")[0])
+        *questions, rest = _SOLUTION.split(cell.source)
         for question in questions:
             kept.append(new_markdown_cell(question.strip()))
             kept += [new_code_cell("# Your code"), new_markdown_cell("*Your answer, in words:*")]

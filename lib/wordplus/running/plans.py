@@ -96,11 +96,6 @@ def _label(value: Any) -> Any:
     return "+".join(map(str, value)) if isinstance(value, list) else value
 
 
-def _names_used(cells: list[Any]) -> set[str]:
-    code = [cell.source for cell in cells if cell.cell_type == "code" and not parameters.has_tag(cell, "parameters")]
-    return set(re.findall(r"\w+", "\n".join(code)))
-
-
 def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
     if isinstance(entry, str):
         entry = {"notebook": entry}
@@ -136,10 +131,8 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
 
     for cell in notebook.cells:
         cell.get("outputs", []).clear()
-    own_cells = [cell for cell in notebook.cells if not parameters.has_tag(cell, FULL_SCALE)]
-    for_full_scale_alone = _names_used(notebook.cells) - _names_used(own_cells)
-    if (overrides or given) and not given & for_full_scale_alone:
-        notebook.cells = own_cells
+    if overrides or given:
+        notebook.cells = [cell for cell in notebook.cells if not parameters.has_tag(cell, FULL_SCALE)]
 
     defaults = {name: parameter.default for name, parameter in known.items()}
     for point in points:

@@ -59,8 +59,11 @@ def exports() -> Path:
     return (provenance.job_folder() or Path()) / "exports"
 
 
-def published(name: str, *stages: str) -> pd.DataFrame:
-    """A table of the full study, from the given stages or from all that have it. `text` is a corpus's short name."""
+def published(name: str, *stages: str, like: pd.DataFrame | None = None) -> pd.DataFrame:
+    """A table of the full study, from the given stages or from all that have it. `text` is a corpus's short name.
+
+    `like` is what the same code has just made from little data. Its columns and contrasts must be in the table.
+    """
     folder = paths.bundled("data", "results")
     found = [folder / stage / f"{name}.csv" for stage in stages] or sorted(folder.glob(f"*/{name}.csv"))
     if not found or not all(path.exists() for path in found):
@@ -69,6 +72,8 @@ def published(name: str, *stages: str) -> pd.DataFrame:
         )
     parts = [tables.read_csv(path).assign(stage=path.parent.name) for path in found]
     table = with_sides(pd.concat(parts, ignore_index=True))
+    if like is not None and (lacking := {*like, *like.get("contrast", [])} - {*table, *table.get("contrast", [])}):
+        raise InputError(f"The published {name!r} lacks {', '.join(sorted(lacking))}. Run its stage again.")
     if "corpus" in table:
         table["text"] = table["corpus"].replace(_SHORT_NAMES)
     return table
