@@ -306,25 +306,15 @@ def test_a_list_of_own_files_cannot_reach_outside_its_folder(write, tmp_path):
     assert outside.read_text() == "mine"
 
 
-@pytest.mark.parametrize(
-    ("module", "edited", "changes"),
-    [
-        ("static/trainers/fast_trainer.py", "static/trainers/kernel.py", True),
-        ("static/trainers/fast_trainer.py", "static/trainers/simd.py", True),
-        ("static/trainers/fast_trainer.py", "static/space.py", False),
-        ("text/corpus.py", "text/scanning.py", True),
-        ("text/corpus.py", "storage/table_cells.py", True),
-        ("static/trainers/training.py", "static/trainers/gensim_trainer.py", True),
-        ("contextual/transformer.py", "contextual/word_pieces.py", True),
-    ],
-)
-def test_a_cache_key_follows_the_source_that_fills_it(tmp_path, monkeypatch, module, edited, changes):
+@pytest.mark.parametrize(("edited", "changes"), [("static/trainers/simd.py", True), ("scoring/metrics.py", False)])
+def test_a_cache_key_follows_the_source_that_fills_it(tmp_path, monkeypatch, edited, changes):
     copy = shutil.copytree(source_code.PACKAGE, tmp_path / "wordplus", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(source_code, "PACKAGE", copy)
-    before = source_code.of_module(source_code.PACKAGE / module)
-    with (source_code.PACKAGE / edited).open("a") as stream:
+    before, whole = source_code.of_library(["static"]), source_code.of_library()
+    with (copy / edited).open("a") as stream:
         stream.write("CHANGED = True\n")
-    assert (source_code.of_module(source_code.PACKAGE / module) != before) == changes
+    assert (source_code.of_library(["static"]) != before) == changes
+    assert source_code.of_library() != whole
 
 
 def test_an_edit_to_inlined_code_gives_a_new_kernel(tmp_path):
@@ -341,6 +331,6 @@ def test_an_edit_to_inlined_code_gives_a_new_kernel(tmp_path):
 
 def test_a_cached_model_is_trained_again_by_another_trainer(two_topics, empty_home, monkeypatch):
     for source in ("one", "one", "other"):
-        monkeypatch.setattr("wordplus.static.trainers.fast_trainer.SOURCE", source)
+        monkeypatch.setattr("wordplus.static.trainers.training._SOURCE", source)
         wp.train_cached(wp.Corpus.from_texts(two_topics), dim=8, epochs=1)
     assert len(list(empty_home.glob("cache/models/*/model.json"))) == 2

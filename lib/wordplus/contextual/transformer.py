@@ -15,7 +15,7 @@ from wordplus.storage import cache, progress, provenance, source_code
 from wordplus.text.tokens import Tokenizer
 
 POOLINGS = ("mean", "first")
-_SOURCE = source_code.of_module(__file__, "torch", "transformers")
+_SOURCE = source_code.of_library(["contextual"], ["torch", "transformers"])
 _WORTH_CACHING = 8  # contexts
 # Families that ignore padding, and whose hidden states are their blocks' inputs. Others take no shortcut.
 _PLAIN_FAMILIES = ("bert", "distilbert", "electra", "mpnet", "roberta", "xlm-roberta")

@@ -21,7 +21,7 @@ from wordplus.text.named_corpora import NAMES
 from wordplus.text.tokens import Splitter, Tokenizer
 
 _FOR_TEXTS = " For texts in memory, use wp.Corpus.from_texts."
-_SOURCE = source_code.of_module(__file__, "regex", "gensim")
+_SOURCE = source_code.of_library(["storage", "text"], ["regex", "gensim"])
 
 
 class Corpus:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from wordplus.static.space import Matrix
     from wordplus.text.token_ids import TokenIds
 
-SOURCE = source_code.of_module(__file__, "numba", "numpy")
+_SOURCE = source_code.of_library(["static"], ["numba", "numpy"])
 NOISE_REUSE = 16
 _BLOCK = 1 << 15
 _FEWEST_VISITS = 4
@@ -133,7 +133,7 @@ def train(ids: TokenIds, vocabulary: NDArray[np.int64], settings: Settings, work
         for rows in views:
             row_copies.merge_all(rows)
 
-    checkpoint = cache.location("checkpoints", [SOURCE, ids.digest, asdict(settings), workers])
+    checkpoint = cache.location("checkpoints", [_SOURCE, ids.digest, asdict(settings), workers])
     with cache.locked(checkpoint), progress.bar("training", settings.epochs * ids.length, " tokens") as bar:
         finished = _restore(checkpoint, model) if cache.is_intact(checkpoint) else 0
         bar.n = bar.initial = bar.last_print_n = finished * ids.length

@@ -14,13 +14,11 @@ from numpy.typing import NDArray
 from wordplus.errors import InputError
 from wordplus.static import ngrams
 from wordplus.static.trainers.settings import Settings
-from wordplus.storage import source_code
 
 if TYPE_CHECKING:
     from wordplus.static.space import Matrix
     from wordplus.text.token_ids import TokenIds
 
-SOURCE = source_code.of_module(__file__, "gensim", "numpy")
 _LONGEST_LINE = 10_000  # gensim silently drops whatever follows in a sentence
 
 

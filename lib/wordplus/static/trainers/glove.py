@@ -16,23 +16,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordplus.static.trainers.settings import Settings
-from wordplus.static.trainers.simd import LANES, load, prefetch, spread, store, total
-from wordplus.storage import paths, progress, source_code
+from wordplus.static.trainers.simd import LANES, compiled, load, prefetch, spread, store, total
+from wordplus.storage import paths, progress
 
 if TYPE_CHECKING:
     from wordplus.static.space import Matrix
     from wordplus.text.token_ids import TokenIds
 
-SOURCE = source_code.of_module(__file__, "numba", "numpy")
 PAIR = np.dtype([("target", np.int32), ("context", np.int32), ("count", np.float32)])
 FULL_WEIGHT = 10  # the count from which a pair has its whole weight: GloVe's x_max, as in Stanford's demo
 _PAIRS_AT_ONCE = 1 << 25  # before repeats are added up
 _BLOCK = 1 << 17
 
-_compiled = source_code.compiler(__file__)
 
-
-@_compiled
+@compiled
 def count_pairs(rows: Any, places: Any, window: int, size: int, pairs: Any) -> Any:
     """The pairs of the words at `places`, which are sorted by word. A neighbour at distance d counts 1/d."""
     place_of, count = np.full(size, -1), 0
@@ -50,7 +47,7 @@ def count_pairs(rows: Any, places: Any, window: int, size: int, pairs: Any) -> A
     return pairs[:count]
 
 
-@_compiled
+@compiled
 def train_pairs(pairs: Any, matrix: Any, biases: Any, squares: Any, dim: int, rate: float) -> None:
     """One step for each pair. The target rows come first. `squares` has two sums for a row: its own, and its bias's."""
     flat, width, size = matrix.ravel(), matrix.shape[1], len(matrix) // 2

@@ -24,8 +24,7 @@ import numpy as np
 from numba import njit
 
 from wordplus.static.trainers.row_copies import claim, home_of, merge, start_of
-from wordplus.static.trainers.simd import LANES, fetch_add, load, prefetch, spread, store, total
-from wordplus.storage import source_code
+from wordplus.static.trainers.simd import LANES, compiled, fetch_add, load, prefetch, spread, store, total
 
 ROWS = 6  # context rows in one fused step: the neighbour and five noise words
 _STRETCH = 64  # positions whose pairs are listed together
@@ -37,7 +36,6 @@ _STEPS = 256  # table entries per unit of score
 _SIGMOID = (1 / (1 + np.exp(_LIMIT - (np.arange(2 * _LIMIT * _STEPS + 1) + 0.5) / _STEPS))).astype(np.float32)
 
 _inlined = njit(inline="always")
-_compiled = source_code.compiler(__file__)
 
 
 @_inlined
@@ -104,14 +102,14 @@ def hand_back(matrix: Any, width: Any, parts: Any, mean: Any, original: Any) -> 
             store(matrix, part + i, load(matrix, part + i) + change)
 
 
-@_compiled
+@compiled
 def compose_all(matrix: Any, width: Any, parts: Any, edges: Any) -> None:
     """Put each word's target vector in place of its own row, which is no part of any other word."""
     for word in range(len(edges) - 1):
         compose(matrix, width, parts[edges[word] : edges[word + 1]] * np.int64(width), word * width, word * width)
 
 
-@_compiled
+@compiled
 def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
     """The rows of the words that survive the minimum count and subsampling, and each one's passage."""
     rows, passages = np.empty(len(ids), np.int64), np.empty(len(ids), np.int64)
@@ -125,7 +123,7 @@ def subsample(ids: Any, row_of: Any, keep: Any, random: Any) -> Any:
     return rows[:size], passages[:size]
 
 
-@_compiled
+@compiled
 def list_pairs(pairs: Any, targets: Any, contexts: Any, passages: Any, reach: Any, stretch: Any, offsets: Any) -> Any:
     """Fill `pairs` with the (word, neighbour) rows of one stretch, offset by offset. Returns their number."""
     start, stop = stretch
@@ -137,7 +135,7 @@ def list_pairs(pairs: Any, targets: Any, contexts: Any, passages: Any, reach: An
     return count
 
 
-@_compiled
+@compiled
 def draw_noise(noise: Any, names: Any, cumulative: Any, guide: Any, position: Any) -> Any:
     """Fill `noise` with names drawn by the cumulative distribution. Returns the sequence's new position."""
     for k in range(len(noise)):
@@ -150,7 +148,7 @@ def draw_noise(noise: Any, names: Any, cumulative: Any, guide: Any, position: An
     return position
 
 
-@_compiled
+@compiled
 def train_block(
     rows: Any, parts: Any, edges: Any, context_rows: Any, ids: Any, row_of: Any, keep: Any, cumulative: Any, guide: Any,
     offsets: Any, negative: int, reuse: int, first_rate: float, last_rate: float, random: Any, common: Any,

@@ -14,14 +14,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from wordplus.static.trainers.simd import LANES, load, store
-from wordplus.storage import source_code
+from wordplus.static.trainers.simd import LANES, compiled, load, store
 
 MOST_COPIED = 192  # a rarer row's copy goes long unmerged, and the scores then drift from one thread's
 _MOST_MEMORY = 0.1  # for all the threads' copies, as a share of the model's
 _UNSEEN_STEPS = 6  # summed rates, over all the other threads. At 14, sixteen threads learn worse than one.
-
-_compiled = source_code.compiler(__file__)
 
 
 class Rows(NamedTuple):
@@ -86,7 +83,7 @@ def merge(rows: Any, name: Any) -> Any:
     return copy
 
 
-@_compiled
+@compiled
 def merge_all(rows: Any) -> None:
     for name in range(-len(rows.copied), 0):
         merge(rows, name)

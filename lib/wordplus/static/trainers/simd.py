@@ -9,14 +9,27 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from wordplus.storage import source_code
+
+_SOURCE = source_code.of_library(["static/trainers"])
 
 LANES = 16
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FLAGS = ("contract", "reassoc", "nsz")  # allows fused multiply-add, and keeps NaN meaningful
+
+
+def compiled(function: Any) -> Any:
+    """numba's `njit`, for a function that inlines those of other files.
+
+    numba's cache watches only a function's own file. But it goes by the function's name, so the hash goes into that.
+    """
+    function.__qualname__ += f"_{_SOURCE}"
+    return njit(function, nogil=True, cache=True)
 
 
 class _Lanes(types.Type):

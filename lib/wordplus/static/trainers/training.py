@@ -22,7 +22,7 @@ from wordplus.text.tokens import CLAUSE
 
 CorpusLike = Corpus | files.PathLike | Sequence[files.PathLike]
 
-_SOURCE = source_code.of_module(__file__)
+_SOURCE = source_code.of_library(["text", "static"], ["gensim", "numba", "numpy"])
 _MODULES = {"fast": fast_trainer, "gensim": gensim_trainer, "glove": glove}
 _ROOM = 1.3  # training's memory, as a multiple of the model's
 _DIVERGED_ENTRY = 100  # healthy entries stay below about 5
@@ -132,7 +132,7 @@ def train_cached(
     """As `train`, but the same tokens and settings are trained only once."""
     job = _Job(corpus, preset, trainer, workers, settings)
     # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
-    key = [_MODULES[job.trainer].SOURCE, _SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
+    key = [_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
 
     def build(folder: Path) -> None:
         job.run().write_into(folder)
