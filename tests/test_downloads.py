@@ -1,6 +1,5 @@
 """Downloads from a server on loopback, and the same files taken from local copies."""
 
-import email.utils
 import hashlib
 import io
 import os
@@ -11,7 +10,6 @@ import subprocess
 import sys
 import tarfile
 import threading
-import time
 import unicodedata
 import zipfile
 from contextlib import nullcontext
@@ -20,7 +18,6 @@ from types import SimpleNamespace
 
 import pooch
 import pytest
-import urllib3
 from helpers import wait_for
 
 import wordplus as wp
@@ -68,7 +65,6 @@ def server(empty_home, monkeypatch):
             status, headers = served.refusals.pop(0) if served.refusals else usual
             if status == "stall":
                 self.rfile.read()  # until the client hangs up
-            if status in ("stall", "close"):
                 return
             body = served.pages[self.path] if status == 200 else b""
             self.send_response(status)
@@ -89,8 +85,8 @@ def server(empty_home, monkeypatch):
         served.pages, served.refusals, served.requests, served.waits = {}, [], [], []
         served.url, served.may_close = f"http://127.0.0.1:{served.server_port}", threading.Event()
         served.may_close.set()
-        for library in (urllib3.util.retry, pooch.core):
-            monkeypatch.setattr(library, "time", SimpleNamespace(sleep=sleep, time=time.time))
+        for library in (transfer, pooch.core):
+            monkeypatch.setattr(library, "time", SimpleNamespace(sleep=sleep))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("WORDPLUS_OFFLINE", raising=False)
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
@@ -176,12 +172,11 @@ def test_without_a_network_a_fetch_says_at_once_where_the_file_goes(server, empt
 @pytest.mark.parametrize(
     ("refusals", "waits"),
     [
-        ([(429, {}), (500, {}), (503, {})], [0, 4, 8]),
-        ([(429, {"Retry-After": 90}), (429, {"Retry-After": 0})], [90, 4]),
-        ([("close", {})], [0]),
+        ([(429, {}), (503, {})], [2, 10]),
+        ([(429, {"Retry-After": 90}), (429, {"Retry-After": 0})], [90, 10]),
         ([(200, {"Content-Length": len(BODY) + 1})], [1]),
     ],
-    ids=["doubling", "as asked", "closed before its headers", "broken off"],
+    ids=["longer and longer", "as asked", "broken off"],
 )
 def test_a_busy_server_is_waited_for(server, one_file, refusals, waits):
     server.refusals = list(refusals)
@@ -204,18 +199,12 @@ def test_a_download_of_unknown_length_counts_its_bytes(server, one_file, monkeyp
     assert sum(counted) == len(BODY) > max(counted)
 
 
-def test_retry_after_may_be_a_date(server, one_file):
-    server.refusals = [(429, {"Retry-After": email.utils.formatdate(time.time() + 500, usegmt=True)})]
-    wp.fetch("toy")
-    assert 300 < server.waits[0] <= 500
-
-
 @pytest.mark.parametrize(
     ("refusal", "cause", "waits"),
     [
         ((404, {}), "HTTP 404 Not Found", [0]),
         ((403, {}), "HTTP 403 Forbidden", [0]),
-        ((502, {}), "HTTP 502 Bad Gateway", [0, 4, 8, 16, 32, 64, 0]),
+        ((502, {}), "HTTP 502", [2, 10, 0]),
     ],
 )
 def test_giving_up_names_the_status(server, one_file, refusal, cause, waits):
@@ -411,7 +400,7 @@ def test_the_large_corpora_match_their_digests(needs, monkeypatch, name):
 @pytest.mark.parametrize(("asked", "waits"), [(3600, [0]), (250, [250, 250, 0])])
 def test_the_wait_is_bounded_and_explained(server, one_file, capsys, asked, waits):
     server.refusals = [(429, {"Retry-After": asked})] * 20
-    with pytest.raises(wp.UnavailableError, match=rf"busy \(HTTP 429\).* {asked:,} s. Run it again later"):
+    with pytest.raises(wp.UnavailableError, match=r"busy \(HTTP 429\). Run it again later"):
         wp.fetch("toy")
     assert server.waits == waits
     assert capsys.readouterr().err.count("busy (HTTP 429). Trying again in 250 s.") == len(waits) - 1

@@ -1,13 +1,11 @@
 """Chosen files out of a local copy of a data set: a folder, or a tar or zip archive."""
 
 import lzma
-import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from wordplus.errors import InputError
 from wordplus.storage import progress
@@ -40,14 +38,7 @@ def _unpack(archive: Path, is_wanted: Callable[[Path], bool], folder: Path) -> N
         with tarfile.open(archive) as tar:
             for member in tar:
                 if member.isfile() and is_wanted(Path(member.name)):
-                    _write_inside(folder, member.name, tar.extractfile(member))
-
-
-def _write_inside(folder: Path, name: str, content: Any) -> None:
-    """tarfile's own check of names came only in Python 3.11.4, which Debian 12 lacks."""
-    place = (folder / name).resolve()
-    if not place.is_relative_to(folder.resolve()):
-        raise tarfile.TarError(f"{name} lies outside the archive's folder")
-    place.parent.mkdir(parents=True, exist_ok=True)
-    with place.open("wb") as stream:
-        shutil.copyfileobj(content, stream)
+                    # tarfile's own check of names came only in Python 3.11.4, which Debian 12 lacks.
+                    if not (folder / member.name).resolve().is_relative_to(folder.resolve()):
+                        raise tarfile.TarError(f"{member.name} lies outside the archive's folder")
+                    tar.extract(member, folder, set_attrs=False)

@@ -4,15 +4,15 @@ import json
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from wordplus.errors import InputError, UnavailableError, require_choice
 from wordplus.storage import cache, copies, files, paths, progress, provenance, transfer
 from wordplus.storage.sources import LANGUAGES as LANGUAGES
-from wordplus.storage.sources import Download, Selection, catalogue, selections
+from wordplus.storage.sources import Download, catalogue, selections
 
+_FROM_A_COPY = "Or take the files from a copy: wordplus fetch {} --from PATH"
 _MOST_REQUESTS = 50  # GitHub may allow as few as 60 files an hour
 
 
@@ -27,7 +27,8 @@ def fetch(name: str, source: files.PathLike | None = None) -> list[Path]:
     """
     require_choice("download", name, sorted([*catalogue(), *selections()]))
     copy = None if source is None else files.existing(source)
-    version = files.digest(selections()[name].digest if name in selections() else _checksums(name))
+    pinned = selections()[name].digest if name in selections() else [one.checksum for one in catalogue()[name]]
+    version = files.digest(pinned)
     found = [_wordnet_folder(version, copy)] if name == "wordnet" else _verified(name, version, copy)
     provenance.note("data", name, version)
     return found
@@ -37,10 +38,6 @@ def fetch_file(path: str) -> Path:
     """One file of a resource, by its path in the catalogue."""
     fetch(path.split("/")[0])
     return paths.raw(path)
-
-
-def _checksums(name: str) -> list[str | None]:
-    return [download.checksum for download in catalogue()[name]]
 
 
 def state(found: list[Path]) -> str:
@@ -58,29 +55,25 @@ def _verified(name: str, version: str, copy: Path | None) -> list[Path]:
             found = [raw / place for place in places]
             if state(found) == verified:
                 return found
-        if name in selections():
-            found = _obtain_selection(name, selections()[name], copy)
-        else:
-            found = _obtain_listed(name, copy)
+        scratch = raw / f".partial-{name}"  # a fixed name, so that the next fetch sweeps up after a killed one
+        obtain = _obtain_selection if name in selections() else _obtain_listed
+        files.remove(scratch)
+        try:
+            found = obtain(name, copy, scratch)
+        except InputError as error:
+            if copy or isinstance(error, UnavailableError):
+                raise
+            raise UnavailableError(f"Could not download {name}. {error} {_FROM_A_COPY.format(name)}") from error
+        finally:
+            files.remove(scratch)
         files.write_json(receipt, [[path.relative_to(raw).as_posix() for path in found], state(found)])
         return found
-
-
-@contextmanager
-def _scratch(name: str) -> Iterator[Path]:
-    """Its name is fixed, so that the next fetch sweeps up after a killed one."""
-    folder = paths.raw(f".partial-{name}")
-    files.remove(folder)
-    folder.mkdir(parents=True)
-    try:
-        yield folder
-    finally:
-        files.remove(folder)
 
 
 def _download(name: str, url: str, checksum: str | None, file: Path, advice: str) -> Path:
     if not downloads_allowed():
         raise UnavailableError(f"{name} is missing or damaged, and WORDPLUS_OFFLINE is set. {advice}")
+    files.remove(file)  # without a checksum, pooch would take any file that is there
     try:
         transfer.download(url, checksum, file)
     except OSError as error:
@@ -88,45 +81,37 @@ def _download(name: str, url: str, checksum: str | None, file: Path, advice: str
     return file
 
 
-def _obtain_selection(name: str, selection: Selection, copy: Path | None) -> list[Path]:
+def _obtain_selection(name: str, copy: Path | None, scratch: Path) -> list[Path]:
     """Nothing reaches raw/NAME until all of it is verified."""
+    selection = selections()[name]
     folder = paths.raw(name)
-    present = selection.by_place(folder.glob(selection.pattern))
-    if selection.matches(present):
-        return list(present.values())
-    advice = f"Get {selection.url}, and run: wordplus fetch {name} --from FOLDER_OR_ARCHIVE"
-    with _scratch(name) as scratch:
-        taken_from = copy or _download(name, selection.url, None, scratch / f"{name}.tar.gz", advice)
-        try:
-            found = selection.by_place(copies.files_in(taken_from, selection.includes, scratch / "files"))
-            if not selection.matches(found):
-                raise InputError(
-                    f"{taken_from}: its {len(found):,} files like {selection.folder}/{selection.pattern} "
-                    f"are not the {selection.files:,} of {selection.url}."
-                )
-        except InputError as error:
-            if copy:
-                raise
-            raise UnavailableError(f"Could not download {name}. {error} {advice}") from error
+    found = selection.by_place(folder.glob(selection.pattern))
+    if not selection.matches(found):
+        advice = f"Get {selection.url}, and run: wordplus fetch {name} --from FOLDER_OR_ARCHIVE"
+        copy = copy or _download(name, selection.url, None, scratch / "repository.tar.gz", advice)
+        found = selection.by_place(copies.files_in(copy, selection.includes, scratch / "files"))
+        if not selection.matches(found):
+            raise InputError(
+                f"{copy}: its {len(found):,} files like {selection.folder}/{selection.pattern} "
+                f"are not the {selection.files:,} of {selection.url}."
+            )
         for place, file in found.items():
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / place)
     return [folder / place for place in found]
 
 
-def _obtain_listed(name: str, copy: Path | None) -> list[Path]:
+def _obtain_listed(name: str, copy: Path | None, scratch: Path) -> list[Path]:
     """Each file is kept as soon as it is verified, so that another try goes on from there."""
     listed = catalogue()[name]
     missing = [download for download in listed if not download.matches(paths.raw(download.path))]
-    if missing:
-        with _scratch(name) as scratch:
-            if not copy:
-                _download_each(name, _download_archives(name, missing, scratch), scratch)
-            elif lacking := _take(missing, copy, scratch):
-                raise InputError(
-                    f"{copy}: has no sound copy of {len(lacking)} of the {len(missing)} missing files, "
-                    f"such as {lacking[0].url}. Any that it had are kept."
-                )
+    if not copy:
+        _download_listed(name, missing, scratch)
+    elif lacking := _take(missing, copy, scratch):
+        raise InputError(
+            f"{copy}: has no sound copy of {len(lacking)} of the {len(missing)} missing files, "
+            f"such as {lacking[0].url}. Any that it had are kept."
+        )
     return [paths.raw(download.path) for download in listed]
 
 
@@ -135,34 +120,24 @@ def _keep(file: Path, download: Download) -> None:
         shutil.copyfile(file, partial)
 
 
-def _download_archives(name: str, missing: list[Download], scratch: Path) -> list[Download]:
-    """Many files of one repository come in one request. Returns those that are still missing."""
-    advice = f"Or take the files from a copy: wordplus fetch {name} --from PATH"
+def _download_listed(name: str, missing: list[Download], scratch: Path) -> None:
+    """Many files of one repository come in one request."""
     for url, count in Counter(download.archive() for download in missing).items():
         if url and count > _MOST_REQUESTS:
-            archive = _download(name, url, None, scratch / f"{files.digest(url)}.tar.gz", advice)
-            try:
-                missing = _take(missing, archive, scratch / files.digest(url))
-            except InputError as error:
-                raise UnavailableError(f"Could not download {name}. {error} {advice}") from error
-    return missing
-
-
-def _download_each(name: str, missing: list[Download], scratch: Path) -> None:
+            archive = _download(name, url, None, scratch / "repository.tar.gz", _FROM_A_COPY.format(name))
+            missing = _take(missing, archive, scratch)
     with progress.bar(name, len(missing), " files") as bar:
         for download in missing:
             advice = f"Download {download.url} and save it as {download.path} in the folder {paths.raw()}"
             advice += f", or take all the files from a copy: wordplus fetch {name} --from PATH"
-            file = _download(download.path, download.url, download.checksum, scratch / Path(download.path).name, advice)
-            _keep(file, download)
-            file.unlink()
+            _keep(_download(download.path, download.url, download.checksum, scratch / download.path, advice), download)
             bar.update()
 
 
 def _take(missing: list[Download], copy: Path, scratch: Path) -> list[Download]:
     """Returns those of which the copy has no sound file."""
     names = {name for download in missing for name in download.names()}
-    offered = copies.files_in(copy, lambda path: path.name in names, scratch)
+    offered = copies.files_in(copy, lambda path: path.name in names, scratch / "files")
     lacking = []
     for download in missing:
         for file in offered:

@@ -2,9 +2,8 @@
 
 import glob
 import logging
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NoReturn
@@ -12,14 +11,9 @@ from typing import Any, NoReturn
 from wordplus.errors import UnavailableError
 from wordplus.storage import cache, downloads, files, progress, transfer
 
-_PAUSES = (2, 10, 60, 240)  # seconds; the hub counts requests over five minutes
 # A tokeniser's settings come first, so that an interrupted download leaves no vocabulary that would load without them.
 _SETTINGS = ["tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt"]
 _VOCABULARIES = ["tokenizer.json", "vocab.*", "*.model"]
-
-
-class _Busy(Exception):
-    """Holds the hub's answer."""
 
 
 def refuse(name: str, reason: str) -> NoReturn:
@@ -30,44 +24,21 @@ def is_local(name: str) -> bool:
     return Path(name).expanduser().is_dir()
 
 
-@contextmanager
-def _without_the_hubs_waits() -> Iterator[None]:
-    """The hub's library would wait in silence, five times over, for as long as the server asks."""
-    from huggingface_hub.utils import get_session
-
-    def interrupt(response: Any, **options: Any) -> None:
-        if response.status_code in transfer.BUSY:
-            raise _Busy(response)
-
-    session: Any = get_session()
-    hooks = (session.event_hooks if hasattr(session, "event_hooks") else session.hooks)["response"]  # httpx; requests
-    hooks.append(interrupt)
-    try:
-        yield
-    finally:
-        hooks.remove(interrupt)
-
-
-def _fetch(name: str, revision: str, patterns: list[str]) -> None:
+def _fetch(repository: str, revision: str, patterns: list[str]) -> None:
     """File by file, since `snapshot_download` hides a failure once it has part of a model."""
     from huggingface_hub import HfApi, hf_hub_download
+    from huggingface_hub.utils import get_session
 
-    repository = name.partition("@")[0]
-    patience = transfer.Patience(name)
-    for pause in (*_PAUSES, None):
-        try:
-            with progress.bar(f"Downloading {name}"), _without_the_hubs_waits():
-                for file in HfApi().list_repo_files(repository, revision=revision):
-                    if "/" not in file and any(fnmatchcase(file, pattern) for pattern in patterns):
-                        hf_hub_download(repository, file, revision=revision)
-            return
-        except _Busy as busy:
-            status, asked = busy.args[0].status_code, busy.args[0].headers.get("Retry-After", "")
-            if pause is None or (status != 429 and pause > 10):  # a hub that is down is not back within minutes
-                raise OSError(transfer.refusal(status)) from None
-            seconds = max(pause, int(asked)) if asked.isdigit() else pause
-            patience.spend(seconds, f"the server is busy (HTTP {status})")
-            time.sleep(seconds)
+    # The hub's library would wait in silence, five times over, for as long as the server asks.
+    session: Any = get_session()
+    hooks = (session.event_hooks if hasattr(session, "event_hooks") else session.hooks)["response"]  # httpx; requests
+    hooks.append(transfer.interrupt_if_busy)
+    try:
+        for file in HfApi().list_repo_files(repository, revision=revision):
+            if "/" not in file and any(fnmatchcase(file, pattern) for pattern in patterns):
+                hf_hub_download(repository, file, revision=revision)
+    finally:
+        hooks.remove(transfer.interrupt_if_busy)
 
 
 def download(name: str, revision: str, patterns: list[str]) -> None:
@@ -78,7 +49,8 @@ def download(name: str, revision: str, patterns: list[str]) -> None:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     disable_progress_bars()  # they are widgets, which a saved notebook cannot show
     try:
-        _fetch(name, revision, patterns)
+        with progress.bar(f"Downloading {name}"):
+            transfer.patiently(name, lambda: _fetch(name.partition("@")[0], revision, patterns))
     except GatedRepoError:
         refuse(name, "it is gated. Accept its terms on its page at Hugging Face, and log in: hf auth login")
     except RevisionNotFoundError:
