@@ -14,7 +14,7 @@ import pandas as pd
 
 from wordplus.contextual import contexts
 from wordplus.errors import InputError
-from wordplus.storage import downloads, files, paths, provenance
+from wordplus.storage import downloads, files, paths
 from wordplus.storage.downloads import fetch_file
 from wordplus.storage.table_cells import number, plain_rows
 
@@ -71,7 +71,6 @@ def _dwug_rows(path: Path, encoding: str, *needed: str) -> list[dict[str, str]]:
     for row in rows:
         if not last < len(row) <= len(header):
             raise InputError(f"{path}: a row has {len(row)} cells for {len(header)} columns: {row!s:.80}")
-    provenance.note("data", f"{path.parent.name}/{path.name}", files.sha256(path))
     return [dict(zip(header, row, strict=False)) for row in rows]
 
 

@@ -58,9 +58,7 @@ def is_whole(out: Path, job: Entry) -> bool:
 
 
 def _files_of(kind: str, source: Path) -> list[Path]:
-    if kind == "corpora":
-        return Search(source).found
-    return [source] if source.exists() else []
+    return Search(source).found if kind == "corpora" else inputs.files_at(source)
 
 
 def take_inputs(notes: dict[str, Any], working_folder: Path) -> list[tuple[str, str, str]]:

@@ -148,7 +148,6 @@ def _read(file: TableFile, kind: str) -> tuple[pd.DataFrame, ColumnsUsed | None]
         records, reading = table_columns.read_table(file, layout, _table_question)
     else:
         records = _sat_questions(file)
-    table_columns.note(file, reading)
     return pd.DataFrame(records, columns=["a", "b", "choices", "gold"]), reading
 
 

@@ -13,17 +13,20 @@ from wordplus.storage import files, provenance
 _seen_modules: set[str] = set()
 
 
+def files_at(path: Path) -> list[Path]:
+    """The file, or all that lie in the folder."""
+    return [file for file in [path, *sorted(path.rglob("*"))] if file.is_file()]
+
+
 def fingerprint(found: list[Path]) -> str:
-    """Of files, and of all that lies in folders."""
-    inside = [file for path in found for file in [path, *sorted(path.rglob("*"))] if file.is_file()]
-    return files.digest([(file.name, files.sha256(file)) for file in inside])
+    return files.digest([(file.name, files.sha256(file)) for file in found])
 
 
 def existing(path: files.PathLike) -> Path:
     """As `files.existing`, for a file or folder that is about to be read."""
     found = files.existing(path)
     if provenance.job_folder():
-        provenance.note("inputs", found.absolute(), fingerprint([found]))
+        provenance.note("inputs", found.absolute(), fingerprint(files_at(found)))
     return found
 
 

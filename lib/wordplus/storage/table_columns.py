@@ -13,12 +13,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import filterfalse, islice, takewhile
 from numbers import Integral
-from pathlib import Path
 from statistics import mode
 from typing import TypedDict, TypeVar
 
 from wordplus.errors import InputError, require_choice
-from wordplus.storage import files, provenance
 from wordplus.storage.table_cells import Row, TableFile, column_key, number, read_rows
 
 TITLE_ROWS = 10
@@ -84,12 +82,6 @@ def named(names: dict[int, str], column: str) -> list[int]:
     return exact or [i for i in names if column_key(names[i]) == column_key(column)]
 
 
-def note(file: TableFile, reading: ColumnsUsed | None) -> None:
-    if isinstance(file.table, Path):
-        provenance.note("data", file.table.name, files.sha256(file.table))
-        provenance.note("tables", file.table.name, reading)
-
-
 @contextmanager
 def _without_collecting() -> Iterator[None]:
     """Python would search all the rows for cycles again and again, which takes half the time of reading them."""
@@ -148,7 +140,6 @@ def read_table(
             "or PATH?columns=ROLE:NAME+ROLE:NAME in -p and plans.",
             stacklevel=4,
         )
-    note(file, reading)
     return kept, reading
 
 

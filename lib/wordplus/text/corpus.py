@@ -108,9 +108,12 @@ class Corpus:
         """A hash of the content, of how it is read and by what code; and the text, which is read lazily."""
         try:
             found = [self._find(source) for source in self.sources]
-            hashes = [[(path.name, files.sha256(path)) for path in paths] for paths in found]
+            hashes = list(map(inputs.fingerprint, found))
         except PermissionError as error:
             raise InputError(f"{error.filename}: cannot be read ({error.strerror}).") from None
+        for source, fingerprint in zip(self.sources, hashes, strict=True):
+            if source not in NAMES:
+                provenance.note("corpora", Path(source).expanduser().absolute(), fingerprint)
         in_memory = hashlib.sha256()
         for text in self._texts:
             in_memory.update(json.dumps(text).encode())
@@ -132,8 +135,6 @@ class Corpus:
         if search.left_out and shown not in self._said:
             self._said.add(shown)
             print(f"{shown}: {search.describe_left_out()}")
-        if provenance.job_folder():
-            provenance.note("corpora", Path(source).expanduser().absolute(), inputs.fingerprint(search.found))
         return search.found
 
     def _read(self, found: list[list[Path]]) -> Iterator[Fragment]:
