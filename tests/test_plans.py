@@ -60,7 +60,6 @@ def test_grids_multiply_and_lists_of_grids_add(load):
 @pytest.mark.parametrize(
     ("text", "overrides", "message"),
     [
-        ("- notebook: 01_toy", {"sampel": "1"}, "Did you mean 'sample'"),
         ("- notebook: 01_toy", {"size": "1.5"}, "size must be int or None"),
         ("- notebook: 01_toy", {"flag": "maybe"}, "flag must be bool"),
         ("- {notebook: 01_toy, grid: {sise: [1]}}", {}, "entry 1.*Did you mean 'size'"),
@@ -78,36 +77,6 @@ def test_grids_multiply_and_lists_of_grids_add(load):
 def test_mistakes_are_refused_before_anything_runs(load, text, overrides, message):
     with pytest.raises(wp.InputError, match=message):
         load(text, **overrides)
-
-
-@pytest.mark.parametrize(
-    ("notebook_name", "parameters", "message"),
-    [
-        ("06", "benchmarks: ['similarity:nope.csv']", "nope.csv: no such file"),
-        ("06", "benchmarks: [gogle]", "Did you mean 'google'"),
-        ("06", "corpus: sample, trainer: nope", "Unknown trainer"),
-        ("06", "corpus: sample, against: {windw: 5}", "Did you mean 'window'"),
-        ("06", "corpus: sample, against: {window: 0}", "window must be"),
-        ("06", "corpus: wikipedai", "Did you mean 'wikipedia'"),
-        ("06", "corpus: sample, sample: 7", "sample must be a number from"),
-        ("06", "corpus: ", "is empty"),
-        ("06", "corpus: []", "is empty"),
-        ("02", "corpus: sample, settings: {preset: adaptive}", "preset is a parameter of this notebook"),
-        ("06", "views: [summ]", "Did you mean 'sum'"),
-        ("02", "corpus: sample, settings: {windw: 3}", "Did you mean 'window'"),
-        ("02", "model: nope", "no such file"),
-        ("10", "layout: nope", "Unknown layout"),
-        ("08", "pairs: nope.tsv", "no such file"),
-    ],
-)
-def test_a_lessons_parameters_are_checked_before_it_runs(load, notebook_name, parameters, message):
-    with pytest.raises(wp.InputError, match=message):
-        load(f"- {{notebook: {notebook_name}, parameters: {{{parameters}}}}}")
-
-
-def test_a_gensim_file_as_the_model_is_refused_with_a_step_that_works(load, write):
-    with pytest.raises(wp.InputError, match=r"first run wp.load_model\(path, allow_pickle=True\).save"):
-        load("- '02'", model=str(write("cbow.model", b"\x80\x04")))
 
 
 def test_entries_for_one_notebook_are_stages_of_their_own(load):
@@ -180,6 +149,7 @@ def test_two_parameters_cells_are_refused(load, tmp_path):
         (["-p", "corpus=sample", "-p", "corpus=classic"], "-p corpus is given twice"),
         (["--out", "a", "--out=b"], "--out is given twice"),
         (["--only", "07", "-p", "corpus=sample"], "Unknown parameter 'corpus'"),
+        (["-p", "corpsu=sample"], "Did you mean 'corpus'"),
     ],
 )
 def test_no_option_is_ignored(tmp_path, arguments, said):

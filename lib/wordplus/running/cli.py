@@ -49,7 +49,7 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the jobs and what they lack, and stop.")] = False,
 ) -> None:
     """Execute a plan's notebooks, and write tables, figures and a report."""
-    from wordplus.running import plans, preflight
+    from wordplus.running import plans
 
     overrides = {}
     for text in parameter or []:
@@ -65,6 +65,8 @@ def run(
     for name in overrides:
         require_choice("parameter", name, sorted({known for job in chosen for known in job.values}))
     if dry_run:
+        from wordplus.running import preflight
+
         os.environ["WORDPLUS_OFFLINE"] = "1"
         for job in chosen:
             missing = ", ".join(preflight.missing(job.values)) if job.is_lesson else ""

@@ -12,7 +12,7 @@ from typing import Any
 import nbformat
 
 from wordplus.errors import InputError, require_choice, suggestion
-from wordplus.running import parameters, preflight
+from wordplus.running import parameters
 from wordplus.storage import files, paths
 
 MAX_JOBS = 10_000
@@ -36,7 +36,8 @@ class Job:
 
     @property
     def is_lesson(self) -> bool:
-        return any(parameters.has_tag(cell, preflight.TAG) for cell in self.notebook.cells)
+        """Whether its parameters' names mean what they do in the lessons."""
+        return any(parameters.has_tag(cell, "wordplus-parameters") for cell in self.notebook.cells)
 
     @cached_property
     def name(self) -> str:
@@ -137,10 +138,7 @@ def _expand(entry: Any, plan: Path, overrides: dict[str, str]) -> Iterator[Job]:
     defaults = {name: parameter.default for name, parameter in known.items()}
     for point in points:
         chosen = fixed | point | forced
-        job = Job(stage, path, notebook, chosen, defaults | chosen, {name: _label(point[name]) for name in point})
-        if job.is_lesson:
-            preflight.check(job.values)
-        yield job
+        yield Job(stage, path, notebook, chosen, defaults | chosen, {name: _label(point[name]) for name in point})
 
 
 def load(plan: Path, overrides: dict[str, str] | None = None) -> list[Job]:
@@ -164,8 +162,6 @@ def load(plan: Path, overrides: dict[str, str] | None = None) -> list[Job]:
             raise InputError(f"{plan.name}, entry {position}: {error}") from None
         if len(jobs) > MAX_JOBS:
             raise InputError(f"{plan}: over the limit of {MAX_JOBS:,} jobs.")
-    for name in overrides:
-        require_choice("parameter", name, sorted({known for job in jobs.values() for known in job.values}))
     return list(jobs.values())
 
 
