@@ -30,6 +30,7 @@ def require_choice(what: str, name: object, choices: Iterable[str]) -> None:
         raise InputError(f"Unknown {what} {name!r}.{hint} The choices are: {', '.join(known)}.")
 
 
-def require_count(what: str, value: object, lowest: int = 1) -> None:
+def require_count(what: str, value: object, lowest: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
         raise InputError(f"{what} must be a whole number, {lowest} or more, not {value!r:.40}.")
+    return int(value)

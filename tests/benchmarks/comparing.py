@@ -44,7 +44,8 @@ def vocabulary_of(corpus):
 def tokenised_file(corpus):
     with tempfile.TemporaryDirectory() as folder:
         path, ids = Path(folder) / "corpus.txt", token_ids.encode(corpus)
-        gensim_trainer.write_lines(ids, ids.words, path)
+        with path.open("w", encoding="utf-8") as stream:
+            stream.writelines(" ".join(words) + "\n" for words in gensim_trainer.Sentences(ids))
         yield str(path)
 
 

@@ -1,27 +1,22 @@
 """Runs the kernel over a corpus: threads, the learning-rate schedule, and checkpoints."""
 
-from __future__ import annotations
-
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from queue import LifoQueue
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordplus.static import ngrams
+from wordplus.static.space import Matrix
 from wordplus.static.trainers import kernel, row_copies
 from wordplus.static.trainers.settings import Settings
 from wordplus.static.trainers.simd import LANES
 from wordplus.storage import cache, files, progress, source_code
-
-if TYPE_CHECKING:
-    from wordplus.static.space import Matrix
-    from wordplus.text.token_ids import TokenIds
+from wordplus.text.token_ids import TokenIds
 
 _SOURCE = source_code.of_library(["static"], ["numba", "numpy"])
 NOISE_REUSE = 16

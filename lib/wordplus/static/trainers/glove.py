@@ -5,23 +5,19 @@ not for each number; and the learning rate also scales the biases' steps, which 
 The counts lie in temporary files, and are made for a share of the words at a time.
 """
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordplus.static.space import Matrix
 from wordplus.static.trainers.settings import Settings
 from wordplus.static.trainers.simd import LANES, compiled, load, prefetch, spread, store, total
 from wordplus.storage import paths, progress
-
-if TYPE_CHECKING:
-    from wordplus.static.space import Matrix
-    from wordplus.text.token_ids import TokenIds
+from wordplus.text.token_ids import TokenIds
 
 PAIR = np.dtype([("target", np.int32), ("context", np.int32), ("count", np.float32)])
 FULL_WEIGHT = 10  # the count from which a pair has its whole weight: GloVe's x_max, as in Stanford's demo

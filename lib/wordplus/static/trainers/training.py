@@ -4,12 +4,11 @@ import time
 import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wordplus.errors import InputError, require_choice
+from wordplus.errors import InputError, require_choice, require_count
 from wordplus.static import ngrams
 from wordplus.static.matrix_size import require_size
 from wordplus.static.model import Model, read_folder
@@ -33,10 +32,8 @@ class _Job:
 
     def __init__(self, corpus: CorpusLike, preset: str, trainer: str, workers: int | None, chosen: dict[str, Any]):
         require_choice("trainer", trainer, TRAINERS)
-        if workers is not None and not (isinstance(workers, int) and 1 <= workers <= 1024):
-            raise InputError(f"workers must be a whole number from 1 to 1,024, not {workers!r}.")
         self.trainer = "fast" if trainer == "auto" else trainer
-        self.workers = workers or machine.threads()
+        self.workers = machine.threads() if workers is None else require_count("workers", workers)
         Settings.resolve(preset, **chosen)  # a mistake is refused before the corpus is read
         if self.trainer == "gensim" and chosen.get("schedule") not in (None, "linear"):
             raise InputError(f"gensim's rate falls linearly: schedule={chosen['schedule']!r} needs trainer='fast'.")
@@ -133,11 +130,7 @@ def train_cached(
     job = _Job(corpus, preset, trainer, workers, settings)
     # Several threads give one of many equally good results; only a request for one thread asks for a particular one.
     key = [_SOURCE, job.ids.digest, asdict(job.settings), job.trainer, workers == 1]
-
-    def build(folder: Path) -> None:
-        job.run().write_into(folder)
-
-    model = cache.opened("models", key, build, read_folder)
+    model = cache.opened("models", key, lambda folder: job.run().write_into(folder), read_folder)
     model.tokenizer = job.corpus.tokenizer
     model.recipe["corpus"] = job.corpus.name
     provenance.note("trained", files.digest(key), model.recipe)
