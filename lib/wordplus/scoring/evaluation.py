@@ -11,8 +11,18 @@ from wordplus.scoring import benchmarks
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.results import Result
 from wordplus.static.formats.pretrained import Published
-from wordplus.static.space import Lookup, Matrix, Space, as_words, cosine, embed_sentences, fold, tokens_of, unit
-from wordplus.static.subword_space import SubwordSpace
+from wordplus.static.space import (
+    Lookup,
+    Matrix,
+    OpenSpace,
+    Space,
+    as_words,
+    cosine,
+    embed_sentences,
+    fold,
+    tokens_of,
+    unit,
+)
 
 _PAIRS_AT_ONCE = 1024
 
@@ -77,7 +87,7 @@ def _words_of_items(benchmark: Benchmark, space: Lookup) -> Iterator[list[str]]:
 
 def _has_unseen(uncut: Lookup, space: Lookup, benchmark: Benchmark) -> np.ndarray:
     """Whether each item holds a word that has a vector in `space`, though `uncut` does not list it."""
-    if not isinstance(uncut, SubwordSpace | Published):
+    if not isinstance(uncut, OpenSpace):
         return np.array(False)
     words_of_items = list(_words_of_items(benchmark, space))
     unlisted = [word for word in set(chain(*words_of_items)) if word not in uncut]

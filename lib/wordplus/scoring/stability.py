@@ -1,30 +1,25 @@
 """A measure that needs no labels: do several seeds give a word the same neighbours?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
 
 from wordplus.errors import InputError, require_count
-from wordplus.static.space import Space, as_words, highest, norms
+from wordplus.static.space import Space, as_words, highest, unit
 
 _PROBES = 500
-_COSINES_AT_ONCE = 1 << 23
+_WORDS_AT_ONCE = 256
 
 
-def _neighbours(space: Space, words: list[str], candidates: list[str], k: int) -> list[list[str]]:
-    place_of = {space.index(word): place for place, word in enumerate(candidates)}
-    own_places = [place_of.get(space.vocabulary.find(word), -1) for word in words]  # type: ignore[arg-type]
-    vectors = space.vectors[list(place_of)]
-    vectors /= norms(vectors).clip(1e-30)[:, None]
-    step = max(1, _COSINES_AT_ONCE // len(candidates))
-    lists = []
-    for start in range(0, len(words), step):
-        cosines = np.array([space[word] for word in words[start : start + step]]) @ vectors.T
-        for row, own in zip(cosines, own_places[start:], strict=False):
-            lists.append([candidates[place] for place in highest(row, k + 1) if place != own][:k])
-    return lists
+def _neighbours(space: Space, words: list[str], candidates: list[str], k: int) -> Iterator[list[str]]:
+    vectors = unit(space.subset(candidates).vectors)
+    for start in range(0, len(words), _WORDS_AT_ONCE):
+        some = words[start : start + _WORDS_AT_ONCE]
+        for word, cosines in zip(some, np.array([space[word] for word in some]) @ vectors.T, strict=True):
+            nearest = [candidates[place] for place in highest(cosines, k + 1)]
+            yield [other for other in nearest if space.index(other) != space.vocabulary.find(word)][:k]
 
 
 def stability(
@@ -49,7 +44,7 @@ def stability(
         words = [shared[row] for row in np.unique(np.linspace(0, len(shared) - 1, _PROBES).astype(int))]
     words = as_words(words)
     rows = []
-    for lists in zip(*(_neighbours(space, words, shared, k) for space in spaces if words), strict=True):
+    for lists in zip(*(_neighbours(space, words, shared, k) for space in spaces), strict=True):
         overlap = np.mean([len(set(one) & set(other)) / k for one, other in combinations(lists, 2)])
         rows.append((overlap, [word for word in lists[0] if all(word in other for other in lists)]))
     return pd.DataFrame(rows, pd.Index(words, name="word"), ["overlap", "recurring"])

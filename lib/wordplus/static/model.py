@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from wordplus.errors import InputError, require_choice, require_count
 from wordplus.static.formats import foreign_models, glove_files, language_models
 from wordplus.static.reflection import Dial, rotation
-from wordplus.static.space import Matrix, Space, Vocabulary, as_words, read_only, unit
+from wordplus.static.space import Matrix, Space, Vocabulary, as_words, mean_row, read_only, unit
 from wordplus.static.subword_space import SubwordSpace
 from wordplus.storage import files, inputs, paths, provenance
 from wordplus.text.tokens import Splitter, Tokenizer
@@ -128,7 +128,7 @@ class Model:
         mixed += self.target
         if self.ngrams is None:
             return self.space_of(mixed)
-        return SubwordSpace(self.space_of(mixed), self.ngrams, [partial(np.add, alpha * _mean(self.context))])
+        return SubwordSpace(self.space_of(mixed), self.ngrams, [partial(np.add, alpha * mean_row(self.context))])
 
     def dial(self, beta: float) -> Dial:
         """A similarity between the listed words: typical at 1, the centred sum's at 0, and topical at −1."""
@@ -139,11 +139,9 @@ class Model:
     ) -> pd.Series:
         """The words whose `among` vectors lie nearest to a word's `source` vector, or to several words' mean one."""
         words = as_words(word)
-        if not words:
-            raise InputError("neighbours needs at least one word.")
         spaces = {name: self._searched.get(name) or self.view(name) for name in (source, among)}
         self._searched.update({name: spaces[name] for name in spaces.keys() & {"target", "context"}})
-        return spaces[among].nearest(np.mean([unit(spaces[source][one]) for one in words], axis=0), k, exclude=words)
+        return spaces[among].nearest(spaces[source].direction(words), k, exclude=words)
 
     def sif_weights(self) -> Matrix:
         """For each word of frequency p, a / (a + p), so that frequent words count less (Arora et al. 2017)."""
@@ -157,17 +155,18 @@ class Model:
         space = self.view(view)
         weights = self.sif_weights()
         if space.vocabulary is not self.vocabulary:
-            by_word = self.space_of(weights[:, None]).lookup(space.words)
-            weights = np.nan_to_num(by_word[:, 0], nan=1)
-        return _with_listed(space, space.vectors * weights[:, None])
+            rows = self.vocabulary.rows(space.words)
+            weights = np.where(rows < 0, 1, weights[rows])
+        return space.followed_by(np.asarray, space.vectors * weights[:, None])
 
     def head(self, size: int) -> Model:
         """The model cut to its most frequent words. It keeps all its n-grams, and the other words become unseen."""
         require_count("size", size)
         counts = None if self.counts is None else self.counts[:size]
-        matrices = self.target[:size], self.context[:size]
-        shared: dict[str, Any] = {"tokenizer": self.tokenizer, "recipe": self.recipe, "ngrams": self.ngrams}
-        return Model(self.words[:size], *matrices, counts=counts, **shared)
+        return Model(
+            self.words[:size], self.target[:size], self.context[:size],
+            counts=counts, tokenizer=self.tokenizer, recipe=self.recipe, ngrams=self.ngrams,
+        )  # fmt: skip
 
     def save(self, path: files.PathLike, *, half: bool = False) -> None:
         """Write a folder of JSON and `.npy` files. `half` stores float16."""
@@ -198,10 +197,6 @@ def _save_matrix(path: Path, matrix: Matrix, dtype: str) -> None:
             stream.write(matrix[start : start + 1024].astype(dtype).tobytes())
 
 
-def _mean(matrix: Matrix) -> Matrix:
-    return np.asarray(matrix.mean(axis=0, dtype=float), np.float32)
-
-
 def _target(model: Model) -> Space:
     listed = model.space_of(model.target)
     return listed if model.ngrams is None else SubwordSpace(listed, model.ngrams)
@@ -211,7 +206,7 @@ def _concat(model: Model) -> Space:
     listed = model.space_of(np.hstack([model.target, model.context]))
     if model.ngrams is None:
         return listed
-    return SubwordSpace(listed, model.ngrams, [partial(_followed_by, _mean(model.context))])
+    return SubwordSpace(listed, model.ngrams, [partial(_followed_by, mean_row(model.context))])
 
 
 def _followed_by(row: Matrix, vectors: Matrix) -> Matrix:
@@ -223,32 +218,22 @@ def _normalised_sum(model: Model) -> Space:
     listed = model.space_of(unit(model.target) + context)
     if model.ngrams is None:
         return listed
-    return SubwordSpace(listed, model.ngrams, [unit, partial(np.add, _mean(context))])
-
-
-def _with_listed(space: Space, vectors: Matrix) -> Space:
-    """Other vectors for the listed words. Any unseen words keep theirs."""
-    listed = space.with_vectors(vectors)
-    return space.followed_by(listed, np.asarray) if isinstance(space, SubwordSpace) else listed
+    return SubwordSpace(listed, model.ngrams, [unit, partial(np.add, mean_row(context))])
 
 
 def _aligned_sum(model: Model) -> Space:
     """An unseen word's context row is the mean, of which centring leaves nothing."""
-    target, context = model.view("centred target"), model.context - _mean(model.context)
-    return _with_listed(target, target.vectors + context @ rotation(context, target.vectors))
+    target, context = model.view("centred target"), model.context - mean_row(model.context)
+    return target.followed_by(np.asarray, target.vectors + context @ rotation(context, target.vectors))
 
 
 def _holds_only_a_model(folder: Path) -> bool:
-    """File names prove nothing, as other programs use them too. The description must be ours, and account for all."""
+    """File names prove nothing, as other programs use them too. The model must open, and account for all."""
     try:
-        description = files.read_json(folder / _DESCRIPTION)
-        Tokenizer(**description["tokenizer"])
-        version = description["format"]
-        own = _OWN_FILES | ({"ngrams.npy"} if version == 2 else set())
-        is_ours = version in (1, 2) and set(description) == {"format", "tokenizer", "recipe"}
-    except (InputError, KeyError, TypeError):
+        own = _OWN_FILES if read_folder(folder).ngrams is None else {*_OWN_FILES, "ngrams.npy"}
+    except InputError:
         return False
-    return is_ours and all(entry.name in own and entry.is_file() for entry in folder.iterdir())
+    return all(entry.name in own for entry in folder.iterdir())
 
 
 def load_model(
@@ -293,7 +278,8 @@ def read_folder(folder: Path) -> Model:
         words = files.read_json(folder / "words.json")
         tokenizer = Tokenizer(**description["tokenizer"])
         ngrams = np.load(folder / "ngrams.npy", mmap_mode="r") if description["format"] == 2 else None
-        recipe = description["recipe"]
-        return Model(words, target, context, counts=counts, tokenizer=tokenizer, recipe=recipe, ngrams=ngrams)
+        return Model(
+            words, target, context, counts=counts, tokenizer=tokenizer, recipe=description["recipe"], ngrams=ngrams
+        )
     except (OSError, ValueError, EOFError, KeyError, TypeError) as error:
         raise InputError(f"{folder}: the model cannot be opened ({error}).") from error

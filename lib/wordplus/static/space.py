@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Matrix = NDArray[np.float32]
+Step = Callable[[Matrix], Matrix]
 
 ROWS_AT_ONCE = 1 << 14
 
@@ -53,6 +54,15 @@ def cosine(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float64]:
     left, right = np.asarray(left, float), np.asarray(right, float)
     with np.errstate(invalid="ignore", divide="ignore"):
         return np.asarray(np.einsum("...i,...i->...", left, right) / (norms(left) * norms(right)))
+
+
+def mean_row(matrix: Matrix) -> Matrix:
+    return matrix.mean(axis=0, dtype=float).astype(np.float32)
+
+
+def _without(directions: Matrix, vectors: Matrix) -> Matrix:
+    along = (vectors @ directions.T) @ directions
+    return np.subtract(vectors, along, out=along)
 
 
 def highest(scores: NDArray[Any], k: int) -> NDArray[np.intp]:
@@ -191,7 +201,7 @@ class Space:
         return self.vocabulary.find(word) is not None
 
     def __getitem__(self, word: str) -> Matrix:
-        return np.asarray(self.vectors[self.index(word)])
+        return self.vectors[self.index(word)]
 
     def __iter__(self) -> Any:
         return iter(self.words)
@@ -234,7 +244,7 @@ class Space:
         query = np.asarray(vector)
         if query.shape != self.vectors.shape[1:] or query.dtype.kind not in "fiub" or not np.isfinite(query).all():
             raise InputError(f"nearest takes a vector of {self.vectors.shape[1]} numbers. For words, use neighbours.")
-        require_count("Give several words as one list: k is how many to show, and", k, lowest=0)
+        require_count("k, the number of words to show,", k, lowest=0)
         scores = self.vectors @ unit(query.astype(np.float32))
         scores /= self._norms
         excluded = set(map(self.vocabulary.find, as_words(exclude)))
@@ -246,12 +256,16 @@ class Space:
         """The cosine between two words' vectors."""
         return float(cosine(self[a], self[b]))
 
-    def neighbours(self, word: str | Iterable[str], k: int = 10) -> pd.Series:
-        """The k words nearest to a word, or to the mean of several words' vectors at length 1."""
-        if not (words := as_words(word)):
+    def direction(self, words: list[str]) -> Matrix:
+        """A word's vector, or the mean of several words' vectors at length 1."""
+        if not words:
             raise InputError("neighbours needs at least one word.")
-        vectors = np.array([self[one] for one in words])
-        return self.nearest(vectors[0] if len(words) == 1 else unit(vectors).mean(axis=0), k, exclude=words)
+        return self[words[0]] if len(words) == 1 else unit(np.array([self[word] for word in words])).mean(axis=0)
+
+    def neighbours(self, word: str | Iterable[str], k: int = 10) -> pd.Series:
+        """The k words nearest to a word, or to the mean direction of several."""
+        words = as_words(word)
+        return self.nearest(self.direction(words), k, exclude=words)
 
     def analogy(self, a: str, b: str, c: str, k: int = 5) -> pd.Series:
         """Answers to "a is to b as c is to what?". As in `wp.evaluate`, letter case is ignored."""
@@ -262,13 +276,18 @@ class Space:
     def with_vectors(self, vectors: ArrayLike) -> Space:
         return Space(self.vocabulary, vectors, self.tokenizer)
 
+    def followed_by(self, step: Step, vectors: Matrix) -> Space:
+        """Other vectors for the listed words. In a subword model's view, `step` does as much for the unseen ones."""
+        return self.with_vectors(vectors)
+
     def subset(self, words: Iterable[str]) -> Space:
         rows = [self.index(word) for word in as_words(words)]
         counts = None if self.vocabulary.counts is None else self.vocabulary.counts[rows]
         return Space(Vocabulary([self.words[row] for row in rows], counts), self.vectors[rows], self.tokenizer)
 
     def centred(self) -> Space:
-        return self.with_vectors(self.vectors - self.vectors.mean(axis=0, dtype=float).astype(np.float32))
+        step = partial(np.add, -mean_row(self.vectors))
+        return self.followed_by(step, step(self.vectors))
 
     def components(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Singular values and right singular vectors (as rows), largest first, from the d×d Gram matrix."""
@@ -284,9 +303,8 @@ class Space:
         if not (isinstance(k, int | np.integer) and 0 <= k < self.vectors.shape[1]):
             raise InputError(f"Cannot remove {k!r} components from {self.vectors.shape[1]} dimensions.")
         space = self.centred() if centre else self
-        directions = space.components()[1][:k].astype(np.float32)
-        remainder = (space.vectors @ directions.T) @ directions
-        return self.with_vectors(np.subtract(space.vectors, remainder, out=remainder))
+        step = partial(_without, space.components()[1][:k].astype(np.float32))
+        return space.followed_by(step, step(space.vectors))
 
     def save(self, path: PathLike) -> None:
         """word2vec's text format, or its binary one for `.bin`; or the Embedding Projector's for `.tsv`.
@@ -297,3 +315,11 @@ class Space:
 
     def to_gensim(self) -> Any:
         return vector_writing.keyed_vectors(self.words, self.vectors, self.vocabulary.counts)
+
+
+class OpenSpace(Space):
+    """A space whose `lookup` has vectors for words beyond its list."""
+
+    def __getitem__(self, word: str) -> Matrix:
+        vector = self.lookup([word])[0]
+        return super().__getitem__(word) if np.isnan(vector[0]) else vector

@@ -11,7 +11,7 @@ import numpy as np
 from wordplus.errors import UnavailableError, require_choice, require_count
 from wordplus.static.formats.foreign_models import read_fasttext
 from wordplus.static.formats.vector_files import load_vectors
-from wordplus.static.space import Matrix, Space, Vocabulary, as_words, read_only
+from wordplus.static.space import Matrix, OpenSpace, Space, Vocabulary, as_words, read_only
 from wordplus.storage import downloads, provenance
 from wordplus.text.tokens import Tokenizer
 
@@ -28,7 +28,7 @@ def spacy_pipeline(language: str) -> Any:
     return pipeline
 
 
-class Published(Space):
+class Published(OpenSpace):
     """Vectors that another library holds, and may have for more than the listed words. `rows` gives zeros for none."""
 
     def __init__(self, words: Iterable[str], rows: Callable[[list[str]], Matrix]) -> None:
@@ -37,11 +37,7 @@ class Published(Space):
     @cached_property
     def vectors(self) -> Matrix:  # type: ignore[override]
         """Gathered only for a search, as that takes seconds."""
-        return np.asarray(read_only(self._rows(self.words)))
-
-    def __getitem__(self, word: str) -> Matrix:
-        vector = self.lookup([word])[0]
-        return super().__getitem__(word) if np.isnan(vector[0]) else np.asarray(vector)
+        return read_only(self._rows(self.words))
 
     def lookup(self, words: Sequence[str]) -> Matrix:
         words = as_words(words)
