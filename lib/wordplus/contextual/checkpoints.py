@@ -184,4 +184,4 @@ def resolve_precision(precision: str, device: str) -> str:
 
 def gigaflops(name: str) -> float:
     """Arithmetic per word piece in one pass: two operations for each of a block's 12·d² weights."""
-    return float(24 * config(name).num_hidden_layers * config(name).hidden_size ** 2 / 1e9)
+    return 24 * config(name).num_hidden_layers * config(name).hidden_size ** 2 / 1e9

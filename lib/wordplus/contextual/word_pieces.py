@@ -24,7 +24,7 @@ class Window(NamedTuple):
 def needs_leading_space(tokenizer: Any) -> bool:
     """Whether a word at the very start of a text gets other pieces than it does further on, as in GPT-2."""
     once, twice = tokenizer(["the", "the the"], add_special_tokens=False)["input_ids"]
-    return bool(twice != once * 2)
+    return twice != once * 2
 
 
 def bare_markers(tokenizer: Any) -> set[int]:

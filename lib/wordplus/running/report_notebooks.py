@@ -47,7 +47,7 @@ def shown_from_published_tables(notebook: Any) -> str:
 def _mathml(formula: str, display: str) -> str:
     """Empty if the formula cannot be read. The converter knows `aligned` only under the name `align*`."""
     try:
-        return str(convert(" ".join(formula.replace("{aligned}", "{align*}").split()), display=display))
+        return convert(" ".join(formula.replace("{aligned}", "{align*}").split()), display=display)
     except Exception:  # the converter's errors share no narrower class
         return ""
 

@@ -73,7 +73,7 @@ def _origin() -> dict[str, Any]:
 
 def _cause(error: Any, folder: Path) -> str:
     if re.fullmatch("(Input|Unavailable|UnknownWord)Error", error.ename):
-        return str(error.evalue)
+        return error.evalue
     if error.ename != "CellExecutionError":
         return f"{error.ename}: {error.evalue}"
     # IPython only prints what is wrong with a magic.

@@ -5,10 +5,9 @@ import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from wordplus.scoring.results import IDENTITY, Result, Runs, as_list, compare, summarise
+from wordplus.scoring.results import IDENTITY, Result, Runs, as_list, compare, scored_by_all, summarise
 from wordplus.storage import provenance
 
 _FILE = "answers.jsonl.gz"
@@ -17,7 +16,7 @@ _FILE = "answers.jsonl.gz"
 def standings(contenders: Mapping[str, Runs]) -> pd.DataFrame:
     """A row for each contender, best first, on the items that all could score, with the best one's paired `lead`."""
     own = {name: as_list(runs) for name, runs in contenders.items()}
-    shared = np.logical_and.reduce([run.items["scored"].to_numpy() for runs in own.values() for run in runs])
+    shared = scored_by_all(run for runs in own.values() for run in runs)
     seeds = min((len(runs) for runs in own.values() if len(runs) > 1), default=1)  # lists are paired by position
     fair = {name: [run.only(shared) for run in runs[:seeds]] for name, runs in own.items()}
     table = pd.DataFrame({"name": name, "own_n": own[name][0].n} | summarise(fair[name]) for name in own)

@@ -11,7 +11,7 @@ from wordplus.scoring.results import Result
 
 def pair_groups(pairs: pd.DataFrame) -> NDArray[np.int64]:
     """The same number for rows that hold the same two words."""
-    return np.asarray(pd.factorize(pd.Series(map(pair_key, pairs["word1"], pairs["word2"])))[0])
+    return pd.factorize(pd.Series(map(pair_key, pairs["word1"], pairs["word2"])))[0]
 
 
 def unscorable(pairs: pd.DataFrame) -> dict[str, str]:

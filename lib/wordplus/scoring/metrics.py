@@ -4,6 +4,7 @@ A row of ones gives the plain score, and a row of bootstrap counts gives a resam
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,12 +19,12 @@ def _columns(items: pd.DataFrame) -> tuple[Floats, Floats]:
 
 
 def _uncentred(x: Floats, y: Floats, weights: Floats) -> Floats:
-    return np.asarray((weights * x * y).sum(1) / np.sqrt((weights * x * x).sum(1) * (weights * y * y).sum(1)))
+    return (weights * x * y).sum(1) / np.sqrt((weights * x * x).sum(1) * (weights * y * y).sum(1))
 
 
 def _centred(x: Floats, weights: Floats) -> Floats:
     shifted = x - x[..., :1]  # makes a constant column exactly zero, so that its correlation is undefined
-    return np.asarray(shifted - (weights * shifted).sum(1, keepdims=True) / weights.sum(1, keepdims=True))
+    return shifted - (weights * shifted).sum(1, keepdims=True) / weights.sum(1, keepdims=True)
 
 
 def _correlation(x: Floats, y: Floats, weights: Floats) -> Floats:
@@ -35,15 +36,11 @@ def _ranks(values: Floats, weights: Floats) -> Floats:
     order = np.argsort(values, kind="stable")
     _, level, sizes = np.unique(values, return_inverse=True, return_counts=True)
     mass = np.add.reduceat(weights[:, order], np.cumsum(sizes) - sizes, axis=1)
-    return np.asarray((mass.cumsum(1) - mass / 2)[:, level])
+    return (mass.cumsum(1) - mass / 2)[:, level]
 
 
-def mean(items: pd.DataFrame, weights: Floats) -> Floats:
-    return np.asarray(weights @ items["value"].to_numpy(float) / weights.sum(1))
-
-
-def accuracy(items: pd.DataFrame, weights: Floats) -> Floats:
-    return np.asarray(weights @ items["correct"].to_numpy(float) / weights.sum(1))
+def mean(items: pd.DataFrame, weights: Floats, column: str = "value") -> Floats:
+    return weights @ items[column].to_numpy(float) / weights.sum(1)
 
 
 def pearson(items: pd.DataFrame, weights: Floats) -> Floats:
@@ -62,32 +59,32 @@ def uncentred_pearson(items: pd.DataFrame, weights: Floats) -> Floats:
 def harmonic(items: pd.DataFrame, weights: Floats) -> Floats:
     """The harmonic mean of Pearson and Spearman; 0 where their signs differ, since it has a pole there."""
     linear, ranked = pearson(items, weights), spearman(items, weights)
-    return np.asarray(np.where(linear * ranked <= 0, 0, 2 * linear * ranked / (linear + ranked)))
+    return np.where(linear * ranked <= 0, 0, 2 * linear * ranked / (linear + ranked))
 
 
 def pearson_by_category(items: pd.DataFrame, weights: Floats) -> Floats:
     """STS 2013's score: Pearson within each set, averaged by the sets' sizes."""
     parts = items.groupby("category").indices.values()
     total = sum(pearson(items.iloc[rows], weights[:, rows]) * weights[:, rows].sum(1) for rows in parts)
-    return np.asarray(total / weights.sum(1))
+    return total / weights.sum(1)
 
 
 def spearman_by_category(items: pd.DataFrame, weights: Floats) -> Floats:
     """SemEval-2012 task 2's score: Spearman within each relation, averaged over the relations that have one."""
     parts = items.groupby("category").indices.values()
     scores = np.array([spearman(items.iloc[rows], weights[:, rows]) for rows in parts])
-    return np.asarray(np.nansum(scores, axis=0) / np.isfinite(scores).sum(axis=0))
+    return np.nansum(scores, axis=0) / np.isfinite(scores).sum(axis=0)
 
 
 def auc(items: pd.DataFrame, weights: Floats) -> Floats:
     """The chance that an item with gold 1 is predicted above one with gold 0."""
     predicted, gold = _columns(items)
     positives, negatives = weights @ gold, weights @ (1 - gold)
-    return np.asarray(((weights * _ranks(predicted, weights)) @ gold - positives**2 / 2) / (positives * negatives))
+    return ((weights * _ranks(predicted, weights)) @ gold - positives**2 / 2) / (positives * negatives)
 
 
 METRICS: dict[str, Metric] = {
-    "accuracy": accuracy,
+    "accuracy": partial(mean, column="correct"),
     "Pearson": pearson,
     "Spearman": spearman,
     "uncentred Pearson": uncentred_pearson,

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,11 +18,6 @@ from wordplus.scoring.metrics import METRICS, Floats
 
 _FROM_ZERO = ("accuracy", "AUC", "nDCG@10", "overlap")  # the other metrics are correlations, from −1
 IDENTITY = ("a", "b", "c", "d", "choices", "contexts", "gold", "group", "group2")  # columns that say which item it is
-
-
-def _scores(metric: str, items: pd.DataFrame, weights: Floats) -> Floats:
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return METRICS[metric](items, weights)
 
 
 def unseen_note(count: float) -> str:
@@ -66,15 +61,18 @@ class Result:
     def coverage(self) -> float:
         return self.n / self.total
 
+    def _scores(self, weights: Floats) -> Floats:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return METRICS[self.metric](self._scored, weights)
+
     @cached_property
     def score(self) -> float:
-        return float(_scores(self.metric, self._scored, np.ones((1, self.n)))[0]) if self.n else np.nan
+        return float(self._scores(np.ones((1, self.n)))[0]) if self.n else np.nan
 
     @cached_property
     def _resampled(self) -> Floats:
         """Results on the same items get the same resamples, which is what pairs them."""
-        batches = uncertainty.resampled_weights(self._scored)
-        return np.hstack([_scores(self.metric, self._scored, weights) for weights in batches])
+        return np.hstack(list(map(self._scores, uncertainty.resampled_weights(self._scored))))
 
     @property
     def _correct(self) -> Floats:
@@ -104,11 +102,11 @@ class Result:
 
     def only(self, scored: NDArray[np.bool_]) -> Result:
         is_same = np.array_equal(scored, self.items["scored"])
-        return self if is_same else Result(self.benchmark, self.metric, self.items.assign(scored=scored))
+        return self if is_same else replace(self, items=self.items.assign(scored=scored))
 
     def where(self, rows: Any) -> Result:
         """The result on some of the items, chosen by a boolean mask."""
-        return Result(self.benchmark, self.metric, self.items[rows])
+        return replace(self, items=self.items[rows])
 
     def unknown_as_wrong(self) -> Result:
         """Accuracy over every item, with those that could not be scored counted wrong."""
@@ -116,7 +114,7 @@ class Result:
             raise InputError(
                 f"{self.benchmark} is scored by {self.metric}, where an unknown word is not right or wrong."
             )
-        return Result(self.benchmark, self.metric, self.items.assign(scored=True))
+        return replace(self, items=self.items.assign(scored=True))
 
     def by_category(self) -> pd.DataFrame:
         if "category" not in self.items:
@@ -198,8 +196,12 @@ def as_list(runs: Runs) -> list[Result]:
     return [runs] if isinstance(runs, Result) else list(runs)
 
 
+def scored_by_all(results: Iterable[Result]) -> NDArray[np.bool_]:
+    return np.logical_and.reduce([result.items["scored"].to_numpy() for result in results])
+
+
 def _are_the_same(items: pd.DataFrame, other: pd.DataFrame) -> bool:
-    return bool(items.filter(IDENTITY).reset_index(drop=True).equals(other.filter(IDENTITY).reset_index(drop=True)))
+    return items.filter(IDENTITY).reset_index(drop=True).equals(other.filter(IDENTITY).reset_index(drop=True))
 
 
 def _item_variance(sides: list[tuple[float, list[Result]]]) -> float:
@@ -227,7 +229,7 @@ def contrast(terms: Sequence[tuple[float, Runs]]) -> Comparison:
     for other in others:
         if other.metric != first.metric or not _are_the_same(first.items, other.items):
             raise InputError(f"Cannot compare results on different items: {first.benchmark} and {other.benchmark}.")
-    shared = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
+    shared = scored_by_all(everything)
     sides = [(weight, [result.only(shared) for result in runs]) for weight, runs in sides]
     observed = np.asarray(sum(weight * np.array([result.score for result in runs]) for weight, runs in sides))
     runs_on_shared = [result for _, runs in sides for result in runs]

@@ -13,7 +13,7 @@ from wordplus.scoring import answers
 from wordplus.scoring import benchmarks as named
 from wordplus.scoring.benchmark_files import Benchmark
 from wordplus.scoring.evaluation import as_space, evaluate
-from wordplus.scoring.results import Result, compare, summarise
+from wordplus.scoring.results import Result, compare, scored_by_all, summarise
 from wordplus.static.space import Lookup, as_words
 from wordplus.storage import provenance, table_columns
 
@@ -106,7 +106,7 @@ class Scoreboard:
         everything = [result for name in views if name != "context" or name == view for result in views[name]]
         key = (benchmark, view, len(everything))
         if key not in self._shared:  # a result that is kept also keeps its bootstrap
-            scored = np.logical_and.reduce([result.items["scored"].to_numpy() for result in everything])
+            scored = scored_by_all(everything)
             self._shared[key] = [run.only(scored) for run in self.results[benchmark][view]]
         return self._shared[key]
 

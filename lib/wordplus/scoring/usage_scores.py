@@ -29,11 +29,11 @@ def folds(usages: pd.DataFrame) -> NDArray[np.int64]:
 
 def folds_of(groups: NDArray[np.int64]) -> NDArray[np.int64]:
     """Groups that are numbered from 0, dealt out in a fixed random order."""
-    return np.asarray(np.random.RandomState(0).permutation(groups.max() + 1)[groups] % FOLDS)
+    return np.random.RandomState(0).permutation(groups.max() + 1)[groups] % FOLDS
 
 
 def _words(usages: pd.DataFrame) -> NDArray[np.int64]:
-    return np.asarray(pd.factorize(usages["word"].str.lower())[0])
+    return pd.factorize(usages["word"].str.lower())[0]
 
 
 def _sentence_pairs(usages: pd.DataFrame) -> pd.Series:

@@ -40,13 +40,13 @@ class UnknownWordError(InputError, KeyError):
 
 
 def norms(vectors: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+    return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[Any]:
     """Rows scaled to length 1. A zero row stays zero."""
     lengths = norms(vectors)[..., None]
-    return np.asarray(vectors / np.where(lengths == 0, 1, lengths))
+    return vectors / np.where(lengths == 0, 1, lengths)
 
 
 def cosine(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.float64]:

@@ -85,7 +85,7 @@ def _checksums(folder: Path) -> dict[str, int]:
 
 def is_intact(entry: Path) -> bool:
     try:
-        return bool(json.loads((entry / _CHECKSUMS).read_bytes()) == _checksums(entry))
+        return json.loads((entry / _CHECKSUMS).read_bytes()) == _checksums(entry)
     except (OSError, ValueError):
         return False
 

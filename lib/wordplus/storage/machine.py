@@ -14,7 +14,7 @@ def threads() -> int:
     import joblib
 
     share = os.environ.get(THREADS_VARIABLE, "")
-    return int(share) if share.isdigit() and int(share) > 0 else int(joblib.cpu_count())
+    return int(share) if share.isdigit() and int(share) > 0 else joblib.cpu_count()
 
 
 @cache
@@ -22,7 +22,7 @@ def memory() -> int:
     """In bytes: the machine's, or a container's limit if that is lower."""
     import psutil
 
-    whole = int(psutil.virtual_memory().total)
+    whole = psutil.virtual_memory().total
     with suppress(OSError, ValueError):  # no such file, or "max"
         return min(whole, int(_CONTAINERS_MEMORY.read_text()))
     return whole

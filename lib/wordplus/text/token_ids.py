@@ -48,11 +48,11 @@ class TokenIds:
 
     @cached_property
     def words(self) -> list[str]:
-        return list(files.read_json(self.folder / "words.json"))
+        return files.read_json(self.folder / "words.json")
 
     @cached_property
     def counts(self) -> NDArray[np.int64]:
-        return np.asarray(np.load(self.folder / "counts.npy"))
+        return np.load(self.folder / "counts.npy")
 
     def window(self, start: int, stop: int) -> Ids:
         """Mapping one stretch at a time keeps resident memory apart from the length of the corpus."""

@@ -31,7 +31,7 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.f
     if sample == 0:
         return np.ones(len(counts))
     ratio = sample * counts.sum() / counts
-    return np.asarray(np.minimum(1, np.sqrt(ratio) + ratio))
+    return np.minimum(1, np.sqrt(ratio) + ratio)
 
 
 def noise_tables(counts: NDArray[np.int64], exponent: float) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
@@ -160,4 +160,4 @@ def _store(folder: Path, epochs: int, model: Matrix) -> None:
 def _restore(folder: Path, model: Matrix) -> int:
     with (folder / "matrices").open("rb") as stream:
         stream.readinto(model.data)
-    return int(files.read_json(folder / "epochs.json"))
+    return files.read_json(folder / "epochs.json")
