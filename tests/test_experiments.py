@@ -43,14 +43,13 @@ def value(table, **labels):
     return rows["difference" if "difference" in rows else "score"].item()
 
 
-def test_views_mixes_and_rivals_over_seeds(models, rated):
+def test_views_over_seeds(models, rated):
     name, gold = rated
-    scores, contrasts, _ = wp.compare_views(models, [name], ["concat"], alphas=[0.5], others=models[::-1])
+    scores, contrasts, _ = wp.compare_views(models, [name], {"concat": "concat", "mix 0.5": lambda m: m.mix(0.5)})
     mixed = np.mean([spearman(one.target + 0.5 * one.context, gold) for one in models])
     gain = np.mean([spearman(one.target + one.context, gold) - spearman(one.target, gold) for one in models])
     assert value(scores, view="mix 0.5") == pytest.approx(mixed)
     assert value(contrasts, first="sum", second="target") == pytest.approx(gain)
-    assert value(contrasts, first="sum", second="other sum") == pytest.approx(0)
     assert set(contrasts["seeds"]) == {2} and "sum − concat" in set(contrasts["contrast"])
     assert describe_models(models)[["seed", "words"]].to_numpy().tolist() == [[1, 60], [2, 60]]
 
@@ -87,16 +86,6 @@ def test_lone_values_serve_for_lists_as_plain_papermill_gives_them(lesson, model
 @pytest.mark.parametrize("number", ["04", "06"])
 def test_a_lesson_runs_without_benchmarks(lesson, models, number):
     assert lesson(number, models[:1], benchmarks=[]).contrasts.empty
-
-
-def test_a_rival_is_scored_on_shared_items_and_each_differing_setting_is_listed(lesson, models, rated, capsys):
-    recipe = {"dim": 6, "window": 5, "seed": 9}
-    rival = wp.Model(WORDS[:40], models[1].target[:40], models[1].context[:40], recipe=recipe)
-    found = lesson("06", models[:1], [rival], benchmarks=[rated[0]], views=[], against={"window": 5})
-    assert set(found.scores["n"]) == {39}
-    assert value(found.scores, view="other target") == pytest.approx(spearman(rival.target, rated[1][:39]))
-    differences = [line for line in capsys.readouterr().out.splitlines() if "its rival" in line]
-    assert differences == ["window is 2 in the model, and 5 in its rival."]
 
 
 def test_each_candidate_is_scored_beside_its_own_settings(two_topics, write):

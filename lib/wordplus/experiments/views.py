@@ -1,14 +1,12 @@
 """A model's views side by side: their neighbours, and their scores over seeds."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
 from wordplus.errors import InputError
 from wordplus.scoring.benchmark_files import Benchmark
-from wordplus.scoring.evaluation import shared_vocabulary
 from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.static.model import VIEWS, Model, View
 from wordplus.static.space import as_words
@@ -24,8 +22,6 @@ _CONTROLS = [
     ("centred concat", "centred target"),
     ("aligned sum", "centred target"),
     ("aligned sum", "centred sum"),
-    ("sum", "other sum"),
-    ("target", "other sum"),
 ]
 
 
@@ -54,14 +50,11 @@ def compare_views(
     models: Model | Sequence[Model],
     benchmarks: Iterable[str | Benchmark],
     views: Iterable[View] | Mapping[str, View] = (),
-    *,
-    alphas: Sequence[float] = (),
-    others: Sequence[Model] = (),
 ) -> ViewTables:
     """The scores of some views of `models`, one per seed, and their paired differences from the target vectors.
 
     A view is whatever `Model.view` takes, and a mapping gives each a name. One of your own is also set against the
-    centred target vectors and the sum. `alphas` adds mixes, and `others` are rival models.
+    centred target vectors and the sum.
     """
     models = as_words(models)
     if not models or not all(isinstance(model, Model) for model in models):
@@ -77,17 +70,10 @@ def compare_views(
     own_views: dict[str, View] = {"target": "target", "sum": "sum", **views}
     if new:
         own_views["centred target"] = "centred target"
-    own_views |= {f"mix {alpha:g}": partial(Model.mix, alpha=alpha) for alpha in alphas}
-    candidates = shared_vocabulary(models[0].words, [other.view("target") for other in others[:1]])
-    board = Scoreboard(benchmarks, candidates, parts=True)
+    board = Scoreboard(benchmarks, models[0].words[:30_000], parts=True)
     for model in models:
         for name, view in own_views.items():
             board.add(name, model.view(view))
-    for other in others:
-        for name in ["target", "sum", "target-pc", "sum-pc"]:
-            if name in own_views:
-                board.add(f"other {name}", other.view(name))
     pairs = [(name, "target") for name in own_views if name != "target"] + _CONTROLS
     pairs += [(name, control) for name in new for control in ("centred target", "sum")]
-    pairs += [(name, "other target") for name in views] + [("sum-pc", "other sum-pc")]
     return ViewTables(*board.tables(pairs), board)
