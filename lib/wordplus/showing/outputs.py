@@ -11,7 +11,7 @@ from wordplus.errors import InputError
 from wordplus.scoring.results import unseen_note
 from wordplus.scoring.scoreboard import with_sides
 from wordplus.static.space import as_words
-from wordplus.storage import paths, provenance, tables
+from wordplus.storage import files, paths, provenance, tables
 
 _SHORT_NAMES = {
     "gutenberg-all+wikipedia+wikipedia-2014+news": "all joined",
@@ -50,7 +50,7 @@ def record(name: str, table: pd.DataFrame) -> pd.DataFrame:
     if (folder := provenance.job_folder()) and len(table):
         path = folder / "tables" / f"{name}.csv"
         earlier = [tables.read_cells(path)] if path.exists() else []
-        tables.write_cells(pd.concat([*earlier, tables.as_cells(table)]), path)
+        files.write(path, tables.encode(pd.concat([*earlier, tables.as_cells(table)])))
     return table
 
 

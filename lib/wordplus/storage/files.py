@@ -74,31 +74,21 @@ class File:
             raise InputError(f"{self}: cannot be read, or is damaged or cut short ({error}).") from error
 
     @contextmanager
-    def text(self, encoding: str = "utf-8", newline: str | None = None) -> Iterator[IO[str]]:
+    def text(self, encoding: str = "utf-8", errors: str = "strict") -> Iterator[IO[str]]:
         codec = codec_of(encoding)
         try:
             with self.binary() as stream:
-                yield io.TextIOWrapper(stream, encoding=codec, newline=newline)
+                yield io.TextIOWrapper(stream, codec, errors)
         except UnicodeError:
             raise InputError(
-                f"{self}, line {self._first_undecodable_line(codec)}: not {encoding} text. Name the file's "
-                "encoding, as in encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
+                f"{self}: not {encoding} text. Name the file's encoding, as in encoding='cp1252' or "
+                "encoding='utf-16', or save it as UTF-8."
             ) from None
 
     def opening(self, encoding: str = "utf-8", size: int = 1 << 17) -> str:
         """The start of the text. Bytes that cannot be decoded are left for the reader to report."""
-        with self.text(encoding) as stream:
-            assert isinstance(stream, io.TextIOWrapper)
-            stream.reconfigure(errors="replace")
+        with self.text(encoding, "replace") as stream:
             return stream.read(size)
-
-    def _first_undecodable_line(self, codec: str) -> int:
-        decoder = codecs.getincrementaldecoder(codec)()
-        number = 1
-        with self.binary() as stream, suppress(UnicodeError):
-            while block := stream.readline(1 << 20):
-                number += decoder.decode(block).count("\n")
-        return number
 
 
 def codec_of(encoding: str) -> str:
@@ -201,9 +191,13 @@ def _replace_folder(final: Path, scratch: Path) -> None:
     previous.rename(scratch)  # to be removed as scratch is, even after a kill
 
 
-def write_json(path: Path, value: object) -> None:
+def write(path: PathLike, content: bytes) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+        scratch.write_bytes(content)
+
+
+def write_json(path: Path, value: object) -> None:
+    write(path, json.dumps(value, indent=1, ensure_ascii=False).encode() + b"\n")
 
 
 def read_json(path: Path) -> Any:

@@ -39,5 +39,4 @@ def replace(folder: Path, contents: dict[str, bytes], ours: Hashes, manifest: di
             (folder / name).unlink(missing_ok=True)
     files.write_json(folder / "manifest.json", manifest | {"files": of_contents(contents)})
     for name, content in contents.items():
-        with files.atomic(folder / name) as scratch:
-            scratch.write_bytes(content)
+        files.write(folder / name, content)

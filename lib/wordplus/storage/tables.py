@@ -29,12 +29,7 @@ def as_cells(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def encode(cells: pd.DataFrame) -> bytes:
-    return str(cells.to_csv(index=False, lineterminator="\n")).encode()
-
-
-def write_cells(cells: pd.DataFrame, path: files.PathLike) -> None:
-    with files.atomic(path) as scratch:
-        scratch.write_bytes(encode(cells))
+    return cells.to_csv(index=False, lineterminator="\n").encode()
 
 
 def read_cells(path: Path) -> pd.DataFrame:
@@ -56,7 +51,7 @@ def typed(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def write_csv(table: pd.DataFrame, path: files.PathLike) -> None:
-    write_cells(as_cells(table), path)
+    files.write(path, encode(as_cells(table)))
 
 
 def read_csv(path: Path) -> pd.DataFrame:

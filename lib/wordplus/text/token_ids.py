@@ -145,18 +145,12 @@ def _shuffled(whole: TokenIds, seed: int) -> Iterator[Ids]:
     edges = _edges(whole, [Boundary.DOCUMENT])
     if np.count_nonzero(np.diff(edges) > 1) == 1:
         edges = _edges(whole, list(Boundary))
-    pending = bytearray()
-    with (whole.folder / "ids").open("rb") as stream:
-        # RandomState's stream is frozen, so a sample stays the same under any NumPy.
-        for document in np.random.RandomState(seed).permutation(len(edges) - 1):
-            start, stop = (4 * edges[document : document + 2]).tolist()
-            stream.seek(start)
-            for at in range(start, stop, _BLOCK):
-                pending += stream.read(min(_BLOCK, stop - at))
-                if len(pending) >= _BLOCK:
-                    yield np.frombuffer(pending, np.int32)
-                    pending = bytearray()
-    yield np.frombuffer(pending, np.int32)
+    # RandomState's stream is frozen, so a sample stays the same under any NumPy.
+    order = np.random.RandomState(seed).permutation(len(edges) - 1)
+    at_once = 1 + _BLOCK * len(order) // (whole.length + 1)
+    for start in range(0, len(order), at_once):
+        ids = whole.window(0, whole.length)
+        yield np.concatenate([ids[edges[place] : edges[place + 1]] for place in order[start : start + at_once]])
 
 
 def _write(folder: Path, blocks: Iterable[Ids], vocabulary: Iterable[str], budget: int | None) -> None:
