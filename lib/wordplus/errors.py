@@ -17,6 +17,11 @@ class UnavailableError(InputError):
     """A data set, model or package cannot be had here. The message says how to get it."""
 
 
+def first_line(error: BaseException) -> str:
+    """Of another library's message, which may run to pages."""
+    return str(error).strip().partition("\n")[0][:200]
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest known names, or nothing when none is near."""
     nearest = difflib.get_close_matches(str(name).lower(), list(known), n=3, cutoff=0.7)

@@ -7,7 +7,7 @@ from typing import Any
 
 from wordplus.contextual import hub
 from wordplus.contextual.hub import revision as revision
-from wordplus.errors import InputError, require_choice
+from wordplus.errors import InputError, first_line, require_choice
 from wordplus.storage import files, hub_files, inputs, provenance
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-uncased"
@@ -30,8 +30,7 @@ def _load(loader: Any, name: str, **options: Any) -> Any:
     try:
         return loader.from_pretrained(place, local_files_only=True, trust_remote_code=False, **options)
     except Exception as error:  # the tokenizers library raises no narrower class
-        said = str(error).strip().partition("\n")[0]
-        hub.refuse(name, f"transformers cannot read it ({type(error).__name__}: {said:.200}).")
+        hub.refuse(name, f"transformers cannot read it ({type(error).__name__}: {first_line(error)}).")
 
 
 def _refuse_own_code(name: str, file: str) -> None:
@@ -148,7 +147,7 @@ def _fault_of(device: str) -> str:
         square = torch.ones(2, 2, device=device)
         (square @ square).sum().item()
     except (RuntimeError, AssertionError, ImportError) as error:
-        return str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        return first_line(error) or type(error).__name__
     return ""
 
 

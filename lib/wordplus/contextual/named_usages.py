@@ -114,7 +114,7 @@ def _dwug_word(path: Path, encoding: str) -> list[tuple[str, str, str, float]]:
 
 def read_dwug(folder: Path, encoding: str = "utf-8") -> pd.DataFrame:
     """Each `uses` file under the folder, with the `judgments` beside it. A pair's score is the mean of its grades."""
-    found = [path for path in folder.rglob("uses.[ct]sv") if not files.is_hidden(path.relative_to(folder))]
+    found = files.visible(folder, "**/uses.[ct]sv")
     records = [record for path in sorted(found, key=str) for record in _dwug_word(path, encoding)]
     if not records:
         raise InputError(f"{folder}: holds no judged uses. DWUG's layout is uses.csv and judgments.csv for each word.")

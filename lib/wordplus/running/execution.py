@@ -6,7 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -72,38 +72,30 @@ def _stop(jobs_folder: Path) -> None:
             stdin.close()
 
 
-@contextmanager
-def _this_machine(at_once: int, jobs_folder: Path) -> Iterator[Executor]:
-    pool = ThreadPoolExecutor(at_once)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        _stop(jobs_folder)
-
-
-@contextmanager
-def _cluster(address: str, jobs_folder: Path) -> Iterator[Executor]:
-    """The scheduler gives a dead worker's job to another."""
+def _connect(address: str) -> Any:
     try:
         import distributed
 
-        client = distributed.Client(address, timeout=10)
+        return distributed.Client(address, timeout=10)
     except ImportError:
         raise UnavailableError("--scheduler needs Dask: install wordplus with its `dask` extra.") from None
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}).") from None
     except TypeError:  # what Dask raises for a tls:// address without a key
         raise InputError(f"{address} needs a TLS key and certificate in Dask's configuration.") from None
-    with client:
-        pool = client.get_executor(pure=False)
-        try:
-            yield pool
-        finally:
-            pool.shutdown(wait=False)
-            client.run(_stop, jobs_folder, on_error="ignore")
 
 
-def workers(jobs_folder: Path, at_once: int, scheduler: str | None) -> AbstractContextManager[Executor]:
-    """Leaving the block stops the jobs that have not ended."""
-    return _cluster(scheduler, jobs_folder) if scheduler else _this_machine(at_once, jobs_folder)
+@contextmanager
+def workers(jobs_folder: Path, at_once: int, scheduler: str | None) -> Iterator[Executor]:
+    """Leaving the block stops the jobs that have not ended. A scheduler gives a dead worker's job to another."""
+    with ExitStack() as on_leaving:
+        if scheduler:
+            client = on_leaving.enter_context(_connect(scheduler))
+            pool = client.get_executor(pure=False)
+            on_leaving.callback(client.run, _stop, jobs_folder, on_error="ignore")
+            on_leaving.callback(pool.shutdown, wait=False)
+        else:
+            pool = ThreadPoolExecutor(at_once)
+            on_leaving.callback(_stop, jobs_folder)
+            on_leaving.callback(pool.shutdown, wait=False, cancel_futures=True)
+        yield pool

@@ -125,7 +125,7 @@ def _bless(wanted: tuple[str, ...], among: tuple[str, ...] = ("random",)) -> pd.
 
 def _sat() -> pd.DataFrame:
     folder = paths.raw("sat")
-    found = [path for path in folder.rglob("*") if path.is_file() and not files.is_hidden(path.relative_to(folder))]
+    found = files.visible(folder)
     if not found:
         raise UnavailableError(
             f"The SAT questions may not be redistributed. Ask Peter Turney for a copy, and put it in {folder}. "

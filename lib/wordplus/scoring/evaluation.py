@@ -126,19 +126,21 @@ def _cosines(space: Lookup, firsts: list[str], seconds: list[str]) -> np.ndarray
     return np.concatenate([cosine(_vectors(space, firsts[part]), _vectors(space, seconds[part])) for part in parts])
 
 
+def _offsets(space: Lookup, pairs: Iterable[Sequence[str]], normalise: bool = False) -> Matrix:
+    vectors = _vectors(space, chain(*pairs))
+    vectors = unit(vectors) if normalise else vectors
+    return vectors[1::2] - vectors[::2]
+
+
 def _typicality(space: Lookup, items: pd.DataFrame, normalise: bool) -> np.ndarray:
     """The mean cosine between a pair's offset and those of its relation's paradigm pairs, where they are known."""
-
-    def offsets(pairs: Iterable[tuple[str, str]]) -> Matrix:
-        vectors = _vectors(space, [word for pair in pairs for word in pair])
-        vectors = unit(vectors) if normalise else vectors
-        return vectors[1::2] - vectors[::2]
-
     predicted = np.full(len(items), np.nan)
     for rows in items.groupby("category").indices.values():
         part = items.iloc[rows]
-        own = offsets(zip(part["a"], part["b"], strict=True))
-        known = [offset for offset in offsets(part["choices"].iloc[0]) if np.nan_to_num(offset).any()]
+        own = _offsets(space, zip(part["a"], part["b"], strict=True), normalise)
+        known = [
+            offset for offset in _offsets(space, part["choices"].iloc[0], normalise) if np.nan_to_num(offset).any()
+        ]
         if known:
             predicted[rows] = np.mean([cosine(own, offset) for offset in known], axis=0)
     return predicted
@@ -147,8 +149,7 @@ def _typicality(space: Lookup, items: pd.DataFrame, normalise: bool) -> np.ndarr
 def _choose(space: Lookup, items: pd.DataFrame) -> pd.DataFrame:
     """Pick the choice whose offset is nearest to the stem's. A question needs all of its words."""
     questions = [[(a, b), *choices] for a, b, choices in zip(items["a"], items["b"], items["choices"], strict=True)]
-    vectors = _vectors(space, [word for pairs in questions for pair in pairs for word in pair])
-    offsets = np.split(vectors[1::2] - vectors[::2], np.cumsum([len(pairs) for pairs in questions])[:-1])
+    offsets = np.split(_offsets(space, chain(*questions)), np.cumsum([len(pairs) for pairs in questions])[:-1])
     scored = np.array([not np.isnan(rows).any() and rows[0].any() for rows in offsets])
     answers = np.array([np.nan_to_num(cosine(rows[1:], rows[0])).argmax() for rows in offsets])
     return items.assign(

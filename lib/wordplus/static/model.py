@@ -203,22 +203,17 @@ def _target(model: Model) -> Space:
 
 
 def _concat(model: Model) -> Space:
-    listed = model.space_of(np.hstack([model.target, model.context]))
-    if model.ngrams is None:
-        return listed
-    return SubwordSpace(listed, model.ngrams, [partial(_followed_by, mean_row(model.context))])
+    step = partial(_beside, mean_row(model.context))
+    return _target(model).followed_by(step, np.hstack([model.target, model.context]))
 
 
-def _followed_by(row: Matrix, vectors: Matrix) -> Matrix:
+def _beside(row: Matrix, vectors: Matrix) -> Matrix:
     return np.hstack([vectors, np.broadcast_to(row, vectors.shape)])
 
 
 def _normalised_sum(model: Model) -> Space:
-    context = unit(model.context)
-    listed = model.space_of(unit(model.target) + context)
-    if model.ngrams is None:
-        return listed
-    return SubwordSpace(listed, model.ngrams, [unit, partial(np.add, mean_row(context))])
+    target, context = _target(model).followed_by(unit, unit(model.target)), unit(model.context)
+    return target.followed_by(partial(np.add, mean_row(context)), target.vectors + context)
 
 
 def _aligned_sum(model: Model) -> Space:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
-from wordplus.errors import InputError
+from wordplus.errors import InputError, first_line
 from wordplus.storage import progress
 
 # zipfile reports a password as a RuntimeError.
@@ -24,8 +24,7 @@ def files_in(copy: Path, is_wanted: Callable[[Path], bool], scratch: Path) -> li
         with progress.bar(f"Unpacking {copy.name}"):
             _unpack(copy, is_wanted, scratch)
     except _DAMAGE as error:
-        said = str(error).partition("\n")[0]
-        raise InputError(f"{copy}: cannot be unpacked as a .zip or tar archive ({said}).") from error
+        raise InputError(f"{copy}: cannot be unpacked as a .zip or tar archive ({first_line(error)}).") from error
     return [path for path in scratch.rglob("*") if path.is_file()]
 
 

@@ -113,6 +113,11 @@ def is_hidden(relative: PurePath) -> bool:
     return any(part in litter or (part.startswith(".") and part != "..") for part in relative.parts)
 
 
+def visible(folder: Path, pattern: str = "**/*") -> list[Path]:
+    """The files that match, without the hidden ones."""
+    return [path for path in sorted(folder.glob(pattern)) if path.is_file() and not is_hidden(path.relative_to(folder))]
+
+
 def members(path: Path) -> list[File]:
     """The file itself, or the files in it if it is a zip archive, which stays open for as long as they are kept."""
     if path.suffix.lower() != ".zip":

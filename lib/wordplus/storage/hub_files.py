@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NoReturn
 
-from wordplus.errors import UnavailableError
+from wordplus.errors import UnavailableError, first_line
 from wordplus.storage import cache, downloads, files, progress, transfer
 
 # A tokeniser's settings come first, so that an interrupted download leaves no vocabulary that would load without them.
@@ -60,8 +60,7 @@ def download(name: str, revision: str, patterns: list[str]) -> None:
         if getattr(getattr(cause, "response", None), "status_code", None) in (401, 404):
             sought = f"model, or no revision {revision!r} of it," if "@" in name else "model"  # a mirror may not say
             refuse(name, f"there is no such folder, and no such {sought} at Hugging Face. If private: hf auth login")
-        said = str(cause).partition("\n")[0]
-        refuse(name, f"it is no folder, and its download from Hugging Face failed ({said:.200}).")
+        refuse(name, f"it is no folder, and its download from Hugging Face failed ({first_line(cause)}).")
 
 
 def _cached(name: str, revision: str) -> Path | None:

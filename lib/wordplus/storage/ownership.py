@@ -12,12 +12,7 @@ Hashes = dict[str, str]  # the SHA-256 of each file, by its path within a folder
 
 
 def on_disk(folder: Path, pattern: str = "**/*") -> Hashes:
-    found = {}
-    for path in sorted(folder.glob(pattern)):
-        name = path.relative_to(folder)
-        if path.is_file() and not files.is_hidden(name):
-            found[name.as_posix()] = files.sha256(path)
-    return found
+    return {path.relative_to(folder).as_posix(): files.sha256(path) for path in files.visible(folder, pattern)}
 
 
 def of_contents(contents: dict[str, bytes]) -> Hashes:
