@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import definitions
-from scipy import stats
 
 import wordplus as wp
 from wordplus.experiments import views
-from wordplus.scoring import benchmarks, verdicts
+from wordplus.scoring import verdicts
 from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.showing.outputs import published
 from wordplus.storage import paths
@@ -34,16 +33,6 @@ def test_the_halves_of_an_analogy_set_add_up(mini):
     assert scores["total"].to_dict() == {"google": 19544, "google semantic": 8869, "google syntactic": 10675}
     right = (scores["score"] * scores["n"]).round()
     assert right["google"] == right["google semantic"] + right["google syntactic"]
-
-
-def test_the_open_questions_have_one_right_answer_in_no_fixed_place(needs):
-    needs("analogy-mc", "semeval2012", "scan")
-    items = benchmarks.load("sat-like").items
-    made = items[items["part"] != "u2+u4"]
-    assert (items["part"] == "u2+u4").sum() == len(benchmarks.load("u2+u4")) and len(made) > 1500
-    for row in made.itertuples():
-        assert row.choices[row.gold] == (row.c, row.d) and len({*row.choices, (row.a, row.b)}) == 6
-    assert stats.chisquare(made["gold"].value_counts()).pvalue > 0.001
 
 
 def test_a_users_sat_file_switches_its_rows_on_and_the_stand_in_off(empty_home, mini, capsys):

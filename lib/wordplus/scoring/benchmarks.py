@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from wordplus.errors import InputError, UnavailableError, require_choice
-from wordplus.scoring import benchmark_files, stand_ins
+from wordplus.scoring import benchmark_files
 from wordplus.scoring.benchmark_files import KINDS, Benchmark, pair_key, read_items
 from wordplus.storage import downloads, files, paths
 from wordplus.storage.downloads import fetch_file
@@ -129,15 +129,11 @@ def _sat() -> pd.DataFrame:
     if not found:
         raise UnavailableError(
             f"The SAT questions may not be redistributed. Ask Peter Turney for a copy, and put it in {folder}. "
-            "The benchmark sat-like is an open stand-in."
+            "The benchmark u2+u4 is an open stand-in."
         )
     if len(found) > 1:
         raise InputError(f"{folder}: keep only the file of questions there, not {len(found)} files.")
     return read_items(found[0], "choice")
-
-
-def _sat_like() -> pd.DataFrame:
-    return stand_ins.pooled(_u2_and_u4(), _semeval2012("Training", "Testing"), _scan())
 
 
 _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
@@ -154,7 +150,6 @@ _READERS: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
     "u2": _published("choice", fetch_file, "analogy-mc/u2/test.jsonl"),
     "u4": _published("choice", fetch_file, "analogy-mc/u4/test.jsonl"),
     "u2+u4": ("choice", _u2_and_u4),
-    "sat-like": ("choice", _sat_like),
     "stsb": ("sentences", partial(_stsb, "test")),
     "stsb-1118": ("sentences", lambda: _stsb("test").head(1118)),
     "stsb-dev": ("sentences", _stsb_development),
