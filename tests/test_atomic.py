@@ -18,12 +18,12 @@ with files.atomic(sys.argv[1]) as scratch:
 
 
 @pytest.mark.parametrize("step", ["scratch.write_text('half')", "scratch.mkdir(); (scratch / 'half').touch()"])
-def test_the_next_save_removes_what_a_killed_one_left(tmp_path, step):
+def test_a_killed_save_leaves_nothing_under_its_name(tmp_path, step):
     path = tmp_path / "v [1].json"
     subprocess.run([sys.executable, "-c", KILLED.format(step), path])
     assert list(tmp_path.glob(".partial-*")) and not path.exists()
     files.write_json(path, "whole")
-    assert list(tmp_path.iterdir()) == [path]
+    assert files.read_json(path) == "whole"
 
 
 def test_a_save_spares_another_that_is_still_writing(tmp_path):

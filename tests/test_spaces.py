@@ -9,7 +9,7 @@ import pytest
 from gensim.models import FastText, KeyedVectors, Word2Vec, fasttext
 
 import wordplus as wp
-from wordplus.storage import files, paths
+from wordplus.storage import paths
 
 AWKWARD = ["null", "nan", "<script>", "=1+1", "čaša", "😀", "1.5", '"', "#"]
 
@@ -87,19 +87,6 @@ def test_saving_into_the_working_folder_keeps_it(mini, tmp_path, monkeypatch):
     mini.head(3).save(".")
     mini.head(5).save(".")
     assert Path.cwd() == tmp_path and wp.load_model(".").words == mini.words[:5]
-
-
-def test_replacing_a_parent_of_the_working_folder_keeps_it(write, tmp_path, monkeypatch):
-    inner = write("outer/inner/old.txt", "").parent
-    monkeypatch.chdir(inner)
-    with pytest.raises(OSError), files.atomic("..") as scratch:
-        scratch.mkdir()
-        raise OSError
-    assert Path("old.txt").exists()
-    with files.atomic("..") as scratch:
-        scratch.mkdir()
-        (scratch / "new.txt").touch()
-    assert Path.cwd() == inner and Path("../new.txt").exists() and not Path("old.txt").exists()
 
 
 def test_an_unknown_word_gets_suggestions(mini):

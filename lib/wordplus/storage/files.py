@@ -2,7 +2,6 @@
 
 import bz2
 import codecs
-import glob
 import gzip
 import hashlib
 import io
@@ -14,12 +13,10 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
-
-from filelock import FileLock
 
 from wordplus.errors import InputError
 
@@ -153,47 +150,29 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def _claimed(scratch: Path, timeout: float) -> Iterator[None]:
-    """Sole use of a scratch path, which is then removed. The system releases the lock if its holder is killed."""
-    lock = FileLock(f"{scratch}.lock")
-    lock.acquire(timeout)
-    try:
-        yield
-    finally:
-        remove(scratch)
-        lock.release()
-        remove(Path(lock.lock_file))
-
-
-@contextmanager
 def atomic(destination: PathLike) -> Iterator[Path]:
     """A scratch path that becomes `destination`, file or folder, only if the block succeeds."""
     final = Path(destination).expanduser().resolve()
     final.parent.mkdir(parents=True, exist_ok=True)
-    for lock in final.parent.glob(f".partial-????????-{glob.escape(final.name)}.lock"):
-        with suppress(OSError), _claimed(lock.with_suffix(""), timeout=0):
-            pass  # a killed save left this, or its lock would not be free
     scratch = final.with_name(f".partial-{uuid.uuid4().hex[:8]}-{final.name}")
-    with _claimed(scratch, timeout=-1):
+    try:
         yield scratch
         if scratch.is_dir() and final.is_dir():
             _replace_folder(final, scratch)
         else:
             scratch.replace(final)
+    finally:
+        remove(scratch)
 
 
 def _replace_folder(final: Path, scratch: Path) -> None:
-    try:
-        working = Path.cwd()
-    except FileNotFoundError:  # someone else has removed it
-        working = None
-    # No portable call swaps two folders, so the old one is kept until the new one is in place.
+    """No portable call swaps two folders, so the old one is kept until the new one is in place."""
+    is_working_folder = final.samefile(".")
     previous = final.rename(scratch.with_name(scratch.name.replace("partial", "previous", 1)))
     scratch.rename(final)
-    if working and working.is_relative_to(final):  # the process has moved away with the old folder
-        working.mkdir(parents=True, exist_ok=True)
-        os.chdir(working)
-    previous.rename(scratch)  # to be removed as scratch is, even after a kill
+    if is_working_folder:  # the process has moved away with the old folder
+        os.chdir(final)
+    remove(previous)
 
 
 def write(path: PathLike, content: bytes) -> None:
