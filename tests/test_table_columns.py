@@ -202,8 +202,7 @@ def test_a_category_line_as_a_spreadsheet_saves_it(write):
 
 def test_ratings_under_other_names_are_named_and_easy_to_map(write):
     path = write("a.csv", f"word1,word2,context1,context2,rating1,rating2\ncats,mice,{MARKED},{MARKED},1,2\n")
-    with pytest.warns(UserWarning, match="columns={'sim1': 'rating1', 'sim2': 'rating2'}"):
-        assert wp.read_pairs(path).attrs["reading"]["unused"] == ["rating1", "rating2"]
+    assert wp.read_pairs(path).attrs["reading"]["unused"] == ["rating1", "rating2"]
     typed = wp.read_pairs(f"{path}?columns=sim1:rating1+sim2:rating2")
     assert typed[["sim1", "sim2"]].to_numpy().tolist() == [[1, 2]]
     assert typed.equals(wp.read_pairs(path, columns=range(6)))
@@ -211,8 +210,7 @@ def test_ratings_under_other_names_are_named_and_easy_to_map(write):
 
 def test_without_a_header_scores_are_read_only_from_the_exact_shape(write):
     assert wp.read_pairs(write("a.csv", f"cats,mice,{MARKED},{MARKED},1,2\n"))["sim2"].tolist() == [2]
-    with pytest.warns(UserWarning, match="without scores"):
-        assert "sim1" not in wp.read_pairs(write("b.csv", f"17,cats,mice,{MARKED},{MARKED},1,2\n"))
+    assert "sim1" not in wp.read_pairs(write("b.csv", f"17,cats,mice,{MARKED},{MARKED},1,2\n"))
     with pytest.raises(wp.InputError, match="sim2 is 'missing'"):
         wp.read_pairs(write("c.csv", f"context1,context2,sim1\n{MARKED},{MARKED},1\n"))
 
@@ -223,7 +221,6 @@ def test_a_fifth_column_of_analogies_is_named_or_listed(write):
         assert rows(wp.read_benchmark(path, "analogy", columns=columns)) == [[*QUESTION, "royal"]]
 
 
-@pytest.mark.filterwarnings("ignore:.*without scores")
 def test_other_text_columns_are_not_taken_for_the_words(write):
     pairs = wp.read_pairs(write("a.csv", f"context1,context2,genre,author\n{MARKED},{MARKED},fable,Ann\n"))
     assert (pairs["word1"][0], pairs.attrs["reading"]["unused"]) == ("Cats", ["genre", "author"])

@@ -30,7 +30,8 @@ def score_pairs(predictions: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, Res
     """The result "subtask1" scores the change between contexts, and "subtask2" both contexts' similarities, pooled."""
     if "sim1" not in pairs:
         raise InputError(
-            "These pairs have no gold scores (columns sim1 and sim2), so there is nothing to score against."
+            "These pairs have no gold scores (columns sim1 and sim2), so there is nothing to score against. "
+            "If the file has them under other names, read it with columns={'sim1': NAME, 'sim2': NAME}."
         )
     if len(predictions) != len(pairs):
         raise InputError(f"There are {len(predictions)} predictions for {len(pairs)} pairs.")

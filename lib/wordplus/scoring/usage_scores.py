@@ -71,7 +71,10 @@ def score_usages(
     """
     gold = next((column for column in ("score", "label") if column in usages), None)
     if gold is None:
-        raise InputError("These usages have no column `score` or `label`, so there is nothing to score against.")
+        raise InputError(
+            "These usages have no column `score` or `label`, so there is nothing to score against. "
+            "If the file has it under another name, read it with columns={'score': NAME}."
+        )
     predicted = np.asarray(predictions, float)
     if predicted.shape != (len(usages),):
         raise InputError(f"There are {predicted.size} predictions for {len(usages)} usages.")

@@ -6,7 +6,6 @@ many columns of text, and of numbers, are left as the open roles need. Any other
 
 import gc
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -132,14 +131,6 @@ def read_table(
         unused=[table.names.get(i, i) for i in table.columns if i not in positions.values()],
         left_out=len(table.skipped) + len(records) - len(kept),
     )
-    spare = [table.names.get(i, i) for i in _columns_left(table, positions)]
-    if 0 < len(layout.numbers) <= len(spare) and not positions.keys() & layout.numbers:
-        mapping = dict(zip(layout.numbers, spare, strict=False))
-        warnings.warn(
-            f"{file}: read without scores; unused: {spare}. If they are there, map them as in columns={mapping}, "
-            "or PATH?columns=ROLE:NAME+ROLE:NAME in -p and plans.",
-            stacklevel=4,
-        )
     return kept, reading
 
 
