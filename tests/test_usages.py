@@ -167,7 +167,7 @@ def test_the_values_say_whether_scores_are_labels():
     for scores, cause in [(["T", 3], "mix graded numbers"), (["T", "maybe"], "row 2: the score"), ([1, ""], "row 2")]:
         with pytest.raises(wp.InputError, match=cause):
             scored(scores)
-    scored([1, 2], "verdict")
+    assert "score" not in scored([1, 2], "verdict")
 
 
 @pytest.fixture
