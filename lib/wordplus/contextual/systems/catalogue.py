@@ -15,11 +15,13 @@ from wordplus.contextual.systems.recipes import Recipe
 from wordplus.contextual.transformer import Transformer
 from wordplus.errors import UnavailableError, require_choice
 from wordplus.static.formats.pretrained import pretrained
-from wordplus.storage.downloads import LANGUAGES
+from wordplus.storage import downloads, paths
 
 SYSTEMS = ("baseline", "justmasters", "light", "pair", "small", "usage")
 FIRST_WEIGHT, SECOND_WEIGHT = 0.7, 0.65
 _LAST_FOUR = (-1, -2, -3, -4)  # what flair joined by default, taking each word's first piece
+_FINNISH_BERT = "TurkuNLP/bert-base-finnish-cased-v1"
+_STAND_INS = {"fastText": "spaCy's vectors", "fastText subwords": "spaCy's vectors", "Finnish BERT": "XLM-R base"}
 
 
 class Row(NamedTuple):
@@ -74,21 +76,32 @@ ROWS = {
 }
 
 
-def _original(part: str, language: str, precision: str, allow_pickle: bool, device: str | None) -> Encoder:
+def _require_fetched(name: str) -> None:
+    if not all(paths.raw(file.path).exists() for file in downloads.catalogue()[name]):
+        raise UnavailableError(f"The files of {name} are not on this machine. `wordplus fetch {name}` gets them.")
+
+
+def _encoder(part: str, language: str, precision: str, allow_pickle: bool, device: str | None, fetch: bool) -> Encoder:
     transformer = partial(Transformer, precision=precision, device=device)
-    words = f"fasttext-{'crawl' if language == 'hr' else 'wiki'}-{language}"
+    files = {
+        "ELMo": "elmo",
+        "fastText": f"fasttext-{'crawl' if language == 'hr' else 'wiki'}-{language}",
+        "fastText subwords": f"fasttext-subword-{language}",
+    }
+    if part in files and not fetch:
+        _require_fetched(files[part])
     builders: dict[str, Callable[[], Encoder]] = {
         "baseline": lambda: transformer(MULTILINGUAL_BERT, precision="float32"),
         "BERT large": lambda: transformer("google-bert/bert-large-uncased"),
         "RoBERTa": lambda: transformer("FacebookAI/roberta-base", -1, "first"),
         "multilingual BERT": lambda: transformer(MULTILINGUAL_BERT, _LAST_FOUR, "first"),
-        "Finnish BERT": lambda: transformer(
-            "TurkuNLP/bert-base-finnish-cased-v1", _LAST_FOUR, "first", allow_pickle=allow_pickle
-        ),
+        "Finnish BERT": lambda: transformer(_FINNISH_BERT, _LAST_FOUR, "first", allow_pickle=allow_pickle),
+        "XLM-R base": lambda: transformer("FacebookAI/xlm-roberta-base", _LAST_FOUR, "first"),
         "features": Features,
         "ELMo": lambda: Elmo(device=device),
-        "fastText": lambda: StaticEncoder(pretrained(words), part),
-        "fastText subwords": lambda: StaticEncoder(pretrained(f"fasttext-subword-{language}"), part),
+        "fastText": lambda: StaticEncoder(pretrained(files[part]), part),
+        "fastText subwords": lambda: StaticEncoder(pretrained(files[part]), part),
+        "spaCy's vectors": lambda: StaticEncoder(pretrained(f"spacy-{language}"), part),
         "Flair forward": lambda: Flair(f"{language}-forward", allow_pickle=allow_pickle, device=device),
         "Flair backward": lambda: Flair(f"{language}-backward", allow_pickle=allow_pickle, device=device),
     }
@@ -98,46 +111,29 @@ def _original(part: str, language: str, precision: str, allow_pickle: bool, devi
     return encoder
 
 
-def finnish_stand_in(precision: str = "auto", device: str | None = None) -> Transformer:
-    return Transformer("FacebookAI/xlm-roberta-base", _LAST_FOUR, "first", precision=precision, device=device)
-
-
-def _stand_in(part: str, language: str, precision: str, device: str | None) -> tuple[str, Encoder] | None:
-    transformer = partial(Transformer, precision=precision, device=device)
-    if part.startswith("fastText"):
-        return "spaCy's vectors", StaticEncoder(pretrained(f"spacy-{language}"), "spaCy's vectors")
-    if part == "Finnish BERT":
-        return "XLM-R base", finnish_stand_in(precision, device)
-    # ELMo and Flair are shallow language models, so shallow layers take their place.
-    if part == "ELMo":
-        return "BERT base's layers 0 to 2", transformer("google-bert/bert-base-uncased", (0, 1, 2))
-    if part.startswith("Flair"):
-        return "cased mBERT's layer 2", transformer("google-bert/bert-base-multilingual-cased", 2)
-    return None
-
-
 def build(
-    row: Row,
-    language: str,
-    *,
-    stand_ins: bool = False,
-    precision: str = "auto",
-    allow_pickle: bool = False,
-    device: str | None = None,
-) -> Ensemble:
-    """A row's system. With `stand_ins`, a part that cannot be had is replaced, and `note` says by what."""
+    row: Row, language: str, *, stand_ins: bool = False, fetch: bool = True,
+    precision: str = "auto", allow_pickle: bool = False, device: str | None = None,
+) -> Ensemble:  # fmt: skip
+    """A row's system. Without `fetch`, the large files of fastText and ELMo must be on this machine already.
+
+    With `stand_ins`, a part that cannot be had is replaced, and `note` says by what. The paper's weights do not
+    suit the lengths of another model's vectors, so every part is then scaled to length 1.
+    """
     parts: dict[str, tuple[float, Encoder]] = {}
     replaced = []
     for part, weight in row.parts.items():
         try:
-            parts[part] = weight, _original(part, language, precision, allow_pickle, device)
+            parts[part] = weight, _encoder(part, language, precision, allow_pickle, device, fetch)
         except UnavailableError:
-            if not stand_ins or not (found := _stand_in(part, language, precision, device)):
+            if not stand_ins or part not in _STAND_INS:
                 raise
-            replaced.append(f"{found[0]} for {part}")
-            parts.setdefault(found[0], (weight, found[1]))
+            other = _STAND_INS[part]
+            replaced.append(f"{other} for {part}")
+            parts[other] = weight, _encoder(other, language, precision, allow_pickle, device, fetch)
     note = "; ".join(replaced) + (" (one model, so not an ensemble)" if len(parts) < len(row.parts) else "")
-    return Ensemble(list(parts.values()), name=f"stand-in for {row.name}" if note else row.name, note=note)
+    name = f"stand-in for {row.name}" if replaced else row.name
+    return Ensemble(list(parts.values()), normalise=bool(replaced), name=name, note=note)
 
 
 def system(
@@ -164,16 +160,10 @@ def system(
         return build(ROWS["en"][0], language, device=device)
     if name in ("small", "light"):
         return Recipe(name, language, precision, device=device)
-    require_choice("language for JUSTMasters", language, LANGUAGES)
+    require_choice("language for JUSTMasters", language, downloads.LANGUAGES)
     try:
-        return build(
-            ROWS[language][1],
-            language,
-            stand_ins=stand_ins,
-            precision=precision,
-            allow_pickle=allow_pickle,
-            device=device,
-        )
+        row = ROWS[language][1]
+        return build(row, language, stand_ins=stand_ins, precision=precision, allow_pickle=allow_pickle, device=device)
     except UnavailableError as error:
         if stand_ins or language == "en":
             raise
