@@ -67,7 +67,7 @@ def read_description(path: Path) -> dict[str, Any]:
 
 
 class Projected(UsageSystem):
-    """A weighted mean of each model's cosine after its projection, as notebook 16 fitted them."""
+    """A weighted mean of each model's cosine after its projection, as the notebook study/fit_usage fitted them."""
 
     name = "usage"
 
