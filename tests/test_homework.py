@@ -1,59 +1,100 @@
-"""The homework's template of word pairs, and the ratings that come back in it."""
+"""The homework as a student meets it: one run writes the pairs to rate, and a second reads the ratings."""
 
+import subprocess
+import sys
+
+import pandas as pd
 import pytest
-from helpers import definitions
+from helpers import wordplus
 
 import wordplus as wp
+from wordplus.storage import files, paths
 
-homework = definitions("18", models=[wp.load_model("wikipedia-mini")])
-
-
-@pytest.fixture
-def filled_in(mini, tmp_path):
-    def fill(ratings):
-        path = tmp_path / "exports" / "ratings.csv"
-        homework.write_template(mini, path)
-        header, *rows = path.read_text("utf-8").splitlines()
-        rated = [f"{row}{rating}" for row, rating in zip(rows, ratings, strict=True)]
-        path.write_text("\n".join([header, *rated]), "utf-8")
-        return path
-
-    return fill
+pytestmark = pytest.mark.slow  # it executes the notebook seven times
 
 
-def test_the_filled_in_template_is_a_benchmark_that_the_model_covers_and_is_never_overwritten(mini, filled_in, capsys):
-    path = filled_in([k % 11 for k in range(60)])
-    homework.write_template(mini, path)
-    rated = homework.read_ratings(path)
-    assert wp.evaluate(mini.view("sum"), rated).n == 60 and len({*rated.items["a"], *rated.items["b"]}) == 120
-    assert "Warning" not in capsys.readouterr().out
+def run(folder, name, grids):
+    """The manifest's entry for each job, by the value of its last label."""
+    entry = {"notebook": "18_homework", "parameters": {"novel": "novel.txt", "seeds": [1]}, "grid": grids}
+    files.write_json(folder / f"{name}.yaml", [entry])
+    wordplus("run", f"{name}.yaml", "--jobs", 2, cwd=folder)
+    jobs = files.read_json(folder / "runs" / name / "manifest.json")["jobs"]
+    return {list(job["labels"].values())[-1]: job for job in jobs}
 
 
-def test_blank_ratings_are_counted(filled_in, capsys):
-    homework.read_ratings(filled_in([3, 8, ""] * 20))
-    assert "rated only 40 of the 60 pairs" in capsys.readouterr().out
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("homework")
+    passages = [" ".join(passage) for passage in wp.Corpus("sample", max_tokens=20_000)]
+    (folder / "novel.txt").write_text("\n".join(passages), "utf-8")
+    (folder / "rhyme.txt").write_text("mary had a little lamb whose fleece was white as snow\n" * 200, "utf-8")
+    return folder
 
 
-@pytest.mark.parametrize("rating", [100, -1])
-def test_a_rating_off_the_scale_is_refused(filled_in, rating):
-    with pytest.raises(wp.InputError, match=f"is rated {rating}, but the scale is 0 to 10"):
-        homework.read_ratings(filled_in([5] * 59 + [rating]))
+@pytest.fixture(scope="module")
+def before_rating(folder):
+    return run(folder, "before", {"novel": ["novel.txt", "rhyme.txt"]})
 
 
-def test_a_text_with_too_few_words_is_refused_and_leaves_no_template(mini, tmp_path):
-    with pytest.raises(wp.InputError, match="60 pairs need 120"):
-        homework.write_template(mini.head(100), tmp_path / "ratings.csv")
-    assert not (tmp_path / "ratings.csv").exists()
+@pytest.fixture(scope="module")
+def template(folder, before_rating):
+    (path,) = folder.glob("runs/before/jobs/*/exports/ratings-novel.csv")
+    return pd.read_csv(path, keep_default_na=False)
 
 
-def test_the_ratings_of_another_novel_are_refused(filled_in, monkeypatch):
-    path = filled_in([5] * 60)
-    monkeypatch.setattr(homework, "models", [wp.load_model("wikipedia-narrow").head(300)])
-    with pytest.raises(wp.InputError, match="chosen for another text"):
-        homework.read_ratings(path)
+@pytest.fixture(scope="module")
+def after_rating(folder, template):
+    rated = template.assign(score=[k % 11 for k in range(60)])
+    ratings = {
+        "all.csv": rated,
+        "blanks.csv": template.assign(score=[3, 8, ""] * 20),
+        "too-high.csv": template.assign(score=[5] * 59 + [100]),
+        "other.csv": rated.assign(word2=rated["word2"].tolist()[::-1]),
+    }
+    for name, table in ratings.items():
+        table.to_csv(folder / name, index=False)
+    return run(folder, "after", {"ratings": list(ratings)})
+
+
+def test_the_template_has_sixty_unrated_pairs_and_uses_no_word_twice(template):
+    assert template["score"].tolist() == [""] * 60
+    assert len({*template["word1"], *template["word2"]}) == 120
+
+
+def test_a_text_with_too_few_words_is_refused_and_leaves_no_template(folder, before_rating):
+    assert "60 pairs need 120" in before_rating["rhyme.txt"]["error"]
+    assert not list(folder.glob("runs/before/jobs/*/exports/ratings-rhyme.csv"))
+
+
+def test_only_blank_ratings_bring_a_warning(after_rating):
+    assert after_rating["all.csv"]["status"] == after_rating["blanks.csv"]["status"] == "done"
+    assert "rated only" not in str(after_rating["all.csv"]["notes"])
+    assert "rated only 40 of the 60 pairs" in str(after_rating["blanks.csv"]["notes"])
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("too-high.csv", "is rated 100, but the scale is 0 to 10"),
+        ("other.csv", "chosen for another text"),
+    ],
+)
+def test_ratings_that_cannot_be_right_are_refused(after_rating, name, reason):
+    assert reason in after_rating[name]["error"]
+
+
+def test_running_again_does_not_overwrite_the_ratings(folder):
+    mine = folder / "exports" / "ratings-novel.csv"
+    mine.parent.mkdir()
+    mine.write_text("mine", "utf-8")
+    homework = paths.bundled("notebooks", "18_homework.ipynb")
+    given = ["-p", "novel", "novel.txt", "-p", "seeds", "1"]
+    subprocess.run([sys.executable, "-m", "papermill", homework, "out.ipynb", *given], cwd=folder, check=True)
+    assert "exports/ratings-novel.csv" in (folder / "out.ipynb").read_text("utf-8")
+    assert mine.read_text("utf-8") == "mine"
 
 
 def test_a_mistyped_path_is_one_line_in_a_notebook():
     with pytest.raises(wp.InputError) as refusal:
-        homework.read_ratings("nowhere.csv")
+        wp.read_benchmark("nowhere.csv", kind="similarity")
     assert refusal.value._render_traceback_() == ["InputError: nowhere.csv: no such file or folder."]
