@@ -1,13 +1,13 @@
-"""How nearly the context matrix is a reflection of the target matrix, and the controls that follow from that."""
+"""How nearly the context matrix is a reflection of the target matrix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from wordplus.static.model import Model
-from wordplus.static.reflection import FREQUENT_WORDS, directions, rotation
-from wordplus.static.space import Matrix, Space, cosine
+from wordplus.static.reflection import FREQUENT_WORDS, directions
+from wordplus.static.space import Matrix, cosine
 
 
 def _share_within(vectors: Matrix, axes: Matrix) -> float:
@@ -45,16 +45,3 @@ def shapes(models: Sequence[Model]) -> pd.DataFrame:
         for name, context in [("trained", frequent.context), ("shuffled", shuffled)]:
             rows.append({"seed": model.recipe.get("seed"), "context rows": name} | _shape(frequent.target, context))
     return pd.DataFrame(rows)
-
-
-def controls(models: Sequence[Model]) -> Iterator[tuple[str, Space]]:
-    """For each model, the sum's two effects apart: discarding directions, and averaging with the next seed's model."""
-    for model, following in zip(models, [*models[1:], models[0]], strict=True):
-        centred = model.view("centred target")
-        positive = directions(model.target, model.context).positive.T
-        yield "positive half", centred.with_vectors(centred.vectors @ positive)
-        random = np.random.default_rng(model.recipe.get("seed", 0)).normal(size=positive.shape)
-        yield "random half", centred.with_vectors(centred.vectors @ np.linalg.qr(random).Q.astype(np.float32))
-        if len(models) > 1:
-            other = following.view("centred target").vectors
-            yield "two seeds", centred.with_vectors((centred.vectors + other @ rotation(other, centred.vectors)) / 2)
