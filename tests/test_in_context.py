@@ -1,14 +1,12 @@
-"""What notebooks 07, 08 and 14 share, and the steps of notebook 08's appendix."""
+"""What the notebooks on words in context share."""
 
 import numpy as np
 import pandas as pd
 import pytest
 import tiny_models
-from helpers import definitions
 
 import wordplus as wp
-from wordplus.contextual.systems import catalogue
-from wordplus.contextual.systems.features import FEATURES, Features
+from wordplus.contextual.systems.features import Features
 from wordplus.notebook import contrast_rows, layer_cosines, open_pairs, score_rows
 
 WORDS = [f"w{i}" for i in range(30)]
@@ -75,36 +73,10 @@ def test_two_models_of_one_short_name_are_kept_apart(tiny, tmp_path):
     assert {model for model, _ in found} == set(models)
 
 
-def test_each_rival_changes_one_thing_and_cleaning_cannot_move_static_vectors(pairs):
-    whole = wp.Ensemble([(0.7, encoder(0)), (0.7, encoder(2)), (0.65, encoder(1))])
-    rivals = definitions("08", table=pairs, predictions={"baseline": None}).rivals_of(whole)
-    expected = {
-        "first part": alone(0),
-        "second part": alone(1),
-        "weights 2:1": wp.Ensemble([(2, encoder(0)), (2, encoder(2)), (1, encoder(1))]),
-        "without features": wp.Ensemble([(0.7, encoder(0)), (0.65, encoder(1))]),
-        "without stop words": whole,
-        "without digits": whole,
-    }
-    for name, system in expected.items():
-        pd.testing.assert_frame_equal(rivals[name], system.predict(pairs))
-
-
-def test_an_ablation_drops_only_the_named_feature(monkeypatch):
+def test_features_that_are_not_named_are_left_out(monkeypatch):
+    described = {"antonym": 1.0, "edit distance": 3.0, "entity": ["none"]}
     monkeypatch.setattr("wordplus.contextual.systems.features.spacy_pipeline", lambda language: None)
-    whole = wp.Ensemble([(0.7, encoder(0)), (0.7, Features()), (0.65, encoder(1))])
-    without_feature = definitions("08").without_feature
-    assert set(FEATURES) - set(without_feature(whole, "antonym").parts[1][1].names) == {"antonym"}
-    assert not without_feature(whole, "all features").parts[1][1].names
-
-
-def test_a_row_that_cannot_be_had_keeps_its_published_figure_apart_from_its_stand_in(pairs, monkeypatch):
-    def build(row, language, stand_ins, **options):
-        if not stand_ins:
-            raise wp.UnavailableError("Not here.")
-        return alone(0)
-
-    monkeypatch.setattr(catalogue, "build", build)
-    rows = definitions("08", table=pairs, language="hr").score_papers_row(catalogue.ROWS["hr"][1])
-    shown = rows.query("subtask == 'subtask 2'").set_index("kind").loc[["not run", "stand-in"]]
-    np.testing.assert_allclose(shown[["score", "published"]], [[np.nan, 0.443], [1, np.nan]])
+    monkeypatch.setattr("wordplus.contextual.systems.features.describe", lambda context: [described, described])
+    for names, expected in [(["antonym", "edit distance"], [1, 3]), (["edit distance", "entity"], [3, 1])]:
+        hot, _ = Features(names).encode(["<strong>hot</strong> <strong>cold</strong>"])
+        assert hot[hot != 0].tolist() == expected

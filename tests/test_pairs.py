@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
@@ -56,14 +55,3 @@ def test_both_official_metrics_and_the_submission_files(tmp_path):
     for folder, path in [("res1", first), ("res2", second)]:
         assert [(one.name, one.read_text()) for one in (tmp_path / folder).iterdir()] == [(path.name, path.read_text())]
     pd.testing.assert_frame_equal(pd.read_csv(second, sep="\t").join(pd.read_csv(first, sep="\t")), predictions)
-
-
-def test_cleaning_spares_the_targets():
-    text = "The <strong>A1</strong> is 5, <strong>the</strong>!"
-    notebook = definitions("08")
-    assert [notebook.clean(text, kind).replace("strong", "") for kind in notebook.CLEANINGS] == [
-        "<>A1</> 5, <>the</>!",
-        "The <>A1</> is 5 <>the</>",
-        "The <>A1</> is , <>the</>!",
-        "the <>a1</> is 5, <>the</>!",
-    ]

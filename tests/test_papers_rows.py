@@ -6,7 +6,7 @@ from conftest import USERS_DOWNLOADS
 
 import wordplus as wp
 from wordplus.contextual import hub
-from wordplus.contextual.systems.catalogue import ROWS
+from wordplus.contextual.systems.catalogue import ROWS, build
 from wordplus.contextual.systems.pair_systems import as_predictions, contexts_of
 
 MISSING = {"ELMo", "fastText", "fastText subwords", "Finnish BERT"}
@@ -40,3 +40,24 @@ def test_the_fasttext_row_has_gensims_cosines(offline, monkeypatch):
     cosines = wp.cosine(*zip(*(peer[context.words] for context in contexts_of(pairs)), strict=True))
     expected = [result.score for result in wp.score_pairs(as_predictions(cosines), pairs).values()]
     assert tiny_downloads.own_scores(row, language, monkeypatch)["score"].tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_without_fetch_a_missing_file_is_named_and_never_asked_for(offline):
+    with pytest.raises(wp.UnavailableError, match="`wordplus fetch fasttext-wiki-sl`") as caught:
+        build(CASES["sl fastText"][1], "sl", fetch=False)
+    assert "WORDPLUS_OFFLINE" not in str(caught.value)  # which a download would have met
+
+
+def test_a_stand_in_with_long_vectors_does_not_drown_the_other_part(monkeypatch):
+    vectors = {"XLM-R base": [[100, 0], [0, 100]], "fastText": [[1, 0], [1, 0]]}
+
+    def encoder(part, *options):
+        if part not in vectors:
+            raise wp.UnavailableError("Not here.")
+        return wp.StaticEncoder(wp.Space(["a", "b"], vectors[part]))
+
+    monkeypatch.setattr("wordplus.contextual.systems.catalogue._encoder", encoder)
+    system = wp.system("justmasters", "fi", stand_ins=True)
+    assert system.note == "XLM-R base for Finnish BERT"
+    rating = system.similarity("<strong>a</strong> <strong>b</strong>")
+    assert rating == pytest.approx(10 * 0.65**2 / (0.7**2 + 0.65**2))

@@ -4,16 +4,17 @@ import gzip
 import inspect
 import shutil
 
+import pandas as pd
 import tiny_models
 import torch
 from gensim.models import FastText, fasttext
-from helpers import definitions
 from huggingface_hub import constants
 
 import wordplus as wp
 from wordplus.contextual import hub
 from wordplus.contextual.contexts import every_word
 from wordplus.contextual.systems import catalogue
+from wordplus.notebook import score_rows
 from wordplus.storage import downloads, paths
 
 
@@ -59,8 +60,11 @@ def add_finnish_bert(folder, monkeypatch):
 
 
 def own_scores(row, language, monkeypatch):
-    """What notebook 08 reports for one row of the paper's table, apart from stand-ins."""
-    with monkeypatch.context() as patch:
-        patch.setattr(catalogue, "_stand_in", lambda *arguments: None)
-        notebook = definitions("08", table=examples(language), language=language, allow_pickle=True)
-        return notebook.score_papers_row(row)
+    """One row of the paper's table, scored from the files that are here, or else the reason why it is not."""
+    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
+    try:
+        system = catalogue.build(row, language, fetch=False, allow_pickle=True)
+    except wp.UnavailableError as error:
+        return pd.DataFrame([{"kind": "not run", "note": str(error)}])
+    pairs = examples(language)
+    return pd.DataFrame(score_rows(system.predict(pairs), pairs, kind="rebuilt"))
