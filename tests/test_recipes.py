@@ -1,19 +1,15 @@
-"""wp.system("pair"), "small" and "light": their arithmetic, what they predict, and how notebook 17 fits them."""
+"""wp.system("pair"), "small" and "light": their arithmetic, and what they predict."""
 
 import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-import tiny_models
-from helpers import definitions
-from sklearn.linear_model import Ridge
 
 import wordplus as wp
 from wordplus.contextual.contexts import parse
-from wordplus.contextual.systems import named_models, opposites, wordnet
+from wordplus.contextual.systems import opposites
 from wordplus.contextual.systems.recipes import Recipe, onto_scale
-from wordplus.scoring.benchmark_files import pair_key
 from wordplus.showing.outputs import published
 from wordplus.storage import downloads, files, paths
 
@@ -42,11 +38,6 @@ def by_hand(folder, rule, fixed, moving):
     system = Recipe("mine", "en", path=folder / "pair.json")
     system.measure = lambda contexts: pd.DataFrame({FIXED: fixed, MOVING: moving})
     return system
-
-
-@pytest.fixture
-def notebook():
-    return definitions("17")
 
 
 def test_the_level_sets_the_mean_and_the_change_sets_the_difference(tmp_path):
@@ -179,81 +170,3 @@ def test_light_has_statistics_of_its_own_for_every_language():
     found = [wp.system("light", language).standardiser("mBERT") for language in [*downloads.LANGUAGES, "de"]]
     assert all((one.spread > 0).all() for one in found)
     assert len({one.mean.tobytes() for one in found}) == 5
-
-
-def test_no_simlex_pair_is_fitted_on(needs, notebook):
-    needs("scws")
-    barred, different, same = notebook.simlex_pairs(), notebook.read_set("scws"), notebook.read_set("scws-same-word")
-    assert pair_key("new", "old") in barred and barred.isdisjoint(different["group"])
-    assert len(same) == 241 and 1700 < len(different) < 1762
-
-
-def test_the_detector_is_taught_no_simlex_pair_and_four_related_pairs_for_each_opposite(notebook, monkeypatch):
-    related = {("old", "new"): True, ("up", "down"): True} | {(f"a{k}", f"b{k}"): False for k in range(9)}
-    monkeypatch.setattr(wordnet, "related_pairs", lambda: related)
-    taught = notebook.wordnet_pairs()
-    assert taught.query("opposite")["word1"].tolist() == ["up"] and len(taught) == 5
-
-
-def test_lights_rows_are_the_sample_that_it_was_fitted_on(needs):
-    needs("scws", "wic")
-    data = definitions("17", light_rows=600).light_data()
-    assert data.groupby("set", sort=False).size().tolist() == [600, 600]
-    assert data["gold"][:600].mean() == pytest.approx(wp.system("light").level.intercept, abs=1e-4)
-    assert (data["text"].str.count("<strong>") == 2).all()
-
-
-def test_a_sum_is_a_ridge_regression_stretched_onto_the_ratings(notebook):
-    random = np.random.default_rng(0)
-    measured = pd.DataFrame(random.normal([1, 2, 3], [1, 10, 1], (200, 3)), columns=["a", "b", "harmful"])
-    gold = measured @ [2, 0.1, -1] + random.normal(size=200)
-    fitted = notebook.fit_sum(pd.DataFrame({"set": "rated", "gold": gold, "weight": 1.0}), measured, penalty=0.5)
-
-    useful = measured[["a", "b"]]
-    expected = Ridge(alpha=100).fit(useful / useful.std(), gold).predict(useful / useful.std())
-    expected = np.polyval(np.polyfit(expected, gold, 1), expected)
-    found = fitted["intercept"] + (measured - fitted["means"]) @ pd.Series(fitted["weights"])
-    assert fitted["weights"]["harmful"] == 0
-    np.testing.assert_allclose(found, expected, atol=0.01)
-
-
-def test_the_search_takes_the_best_first_and_stops_when_nothing_helps(notebook):
-    measured = pd.DataFrame(np.random.default_rng(0).normal(size=(600, 3)), columns=["noise", "weak", "strong"])
-    data = pd.DataFrame({"set": "rated", "group": range(600), "gold": measured @ [0, 1, 2], "weight": 1.0})
-    assert notebook.search(data, measured, 0.05) == ["strong", "weak"]
-    assert definitions("17", most_signals=1).search(data, measured, 0.05) == ["strong"]
-
-
-def test_the_search_gives_the_level_to_the_words_and_the_change_to_the_context(notebook):
-    words, context, noise = np.random.default_rng(0).normal(size=(3, 600))
-    data = pd.DataFrame({"set": "rated", "group": np.arange(600), "gold": 5 + 2 * words + 0.5 * context})
-    moving = "MiniLM: upper half"
-    measured = pd.DataFrame({FIXED: words, moving: words + context, "MiniLM: lower third": words + 0.1 * noise})
-    recipes, _ = notebook.fit_recipes(data, measured)
-    assert recipes["small"]["change"]["weights"] == {moving: pytest.approx(0.5, abs=0.01)}
-    assert FIXED in recipes["small"]["level"]["weights"]
-    assert [recipe["opposites"] for recipe in recipes.values()] == ["listed", "guessed", "guessed"]
-
-
-def test_the_first_set_counts_as_much_as_all_the_others_together(notebook):
-    measured = pd.DataFrame(np.random.RandomState(0).normal(size=(4000, 2)), columns=["a", "b"])
-    sets = np.repeat(list("wxyz"), [1000, 500, 500, 2000])
-    data = pd.DataFrame({"set": sets, "gold": measured["a"].where(sets == "w", measured["b"])})
-    weighted, _ = notebook.prepared(data, measured)
-    assert weighted.groupby("set")["weight"].sum().tolist() == pytest.approx([1000, *[1000 / 3] * 3])
-    for rows, ratio in [(data.assign(weight=1.0), 3), (weighted, 1)]:
-        weights = notebook.fit_sum(rows, measured, 0.05)["weights"]
-        assert weights["b"] / weights["a"] == pytest.approx(ratio, rel=0.15)
-
-
-def test_a_stored_sum_gives_the_ratings_that_it_was_fitted_to(notebook, tmp_path, monkeypatch):
-    tiny_models.save(tmp_path / "tiny")
-    monkeypatch.setitem(named_models.MODELS, "mBERT", str(tmp_path / "tiny"))
-    signal, pairs = "mBERT: upper half", wp.read_pairs("examples-en")
-    measured = notebook.measure([signal], [parse(text) for text in pairs["context1"]])
-    data = pd.DataFrame({"set": "rated", "gold": 5 + 3 * measured[signal], "weight": 1.0})
-    notebook.store_light(tmp_path / "light", notebook.fit_sum(data, measured, 0.05))
-    found = Recipe("light", "en", "float32", tmp_path / "light").predict(pairs)
-    np.testing.assert_allclose(found["sim_context1"], data["gold"], atol=0.01)
-    shipped = {path.name for path in paths.bundled("data", "light").iterdir()}
-    assert {path.name for path in (tmp_path / "light").iterdir()} == shipped

@@ -1,7 +1,6 @@
 # Fits wp.system("light") without CoSimLex. `make light` copies the result to data/light.
 - name: develop-light
-  notebook: 17_choosing_a_system
+  notebook: study/fit_light
   parameters:
-    sources: [mBERT]
-    light_rows: 600
+    rows_each: 600
     precision: auto

@@ -1,4 +1,4 @@
-"""wp.system("pair"), "small" and "light": weighted sums of signals, which notebook 17 fits."""
+"""wp.system("pair"), "small" and "light": weighted sums of signals, which study/fit_pair and fit_light fit."""
 
 import warnings
 from collections.abc import Sequence

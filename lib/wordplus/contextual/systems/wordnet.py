@@ -1,10 +1,7 @@
 """What WordNet says of two English words, over all their senses."""
 
-import re
 import warnings
-from collections.abc import Iterable
 from functools import cache
-from itertools import pairwise, product
 from typing import Any
 
 from wordplus.errors import UnavailableError
@@ -12,7 +9,7 @@ from wordplus.storage import downloads
 
 
 @cache
-def _reader() -> Any:
+def reader() -> Any:
     import nltk
     from nltk.corpus import LazyCorpusLoader, WordNetCorpusReader
 
@@ -35,7 +32,7 @@ def _reader() -> Any:
 
 @cache
 def senses(word: str) -> tuple[Any, ...]:
-    return tuple(_reader().synsets(word.lower().replace(" ", "_")))
+    return tuple(reader().synsets(word.lower().replace(" ", "_")))
 
 
 def are_synonyms(first: str, second: str) -> bool:
@@ -64,31 +61,5 @@ def path_similarity(first: str, second: str) -> float:
     return max((1 / (1 + up[shared] + down[shared]) for shared in up.keys() & down.keys()), default=0.0)
 
 
-def related_pairs() -> dict[tuple[str, str], bool]:
-    """Pairs of common single words that are opposites (True), or synonyms, near synonyms or kinds of one thing."""
-
-    def common(lemmas: Iterable[Any]) -> list[str]:
-        return [lemma.name() for lemma in lemmas if re.fullmatch("[a-z]{3,}", lemma.name()) and lemma.count()]
-
-    names = {sense: common(sense.lemmas()) for sense in _reader().all_synsets()}
-    found: dict[tuple[str, str], bool] = {}
-    for sense, words in names.items():
-        kinds = sense.hyponyms()
-        near = [*words, *(word for other in sorted(kinds + sense.similar_tos()) for word in names[other][:1])]
-        siblings = [word for kind in sorted(kinds) for word in names[kind][:1]]
-        found |= dict.fromkeys(map(_in_order, [*product(words, near), *pairwise(siblings)]), False)
-    found = {pair: False for pair in found if pair[0] != pair[1] and not are_antonyms(*pair)}
-    for sense, words in names.items():
-        for lemma in sense.lemmas():
-            if lemma.name() in words:
-                for other in common(lemma.antonyms()):
-                    found[_in_order((lemma.name(), other))] = True
-    return dict(sorted(found.items()))
-
-
-def _in_order(pair: tuple[str, str]) -> tuple[str, str]:
-    return min(pair), max(pair)
-
-
 def base_form(word: str) -> str:
-    return str(_reader().morphy(word.lower()) or word.lower())
+    return str(reader().morphy(word.lower()) or word.lower())
