@@ -5,5 +5,5 @@
     sets: [scws, scws-same-word, wic-dev, mcl-wic-dev, am2ico-dev, mcl-wic-ru-dev]
     most_rows: null
     sources: [XLM-R large, MiniLM, MPNet, word2vec-PLUS, WordNet]
-    most_opposites: null
+    most_senses: null
     precision: auto
