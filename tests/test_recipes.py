@@ -137,7 +137,7 @@ def test_a_shipped_recipe_repeats_its_published_score(needs, name):
     needs("cosimlex")
     pairs = wp.read_pairs("cosimlex-fi")
     found = [result.score for result in wp.score_pairs(wp.system(name, "fi").predict(pairs), pairs).values()]
-    expected = published("systems", "ensembles").query("language == 'fi' and system == @name")["score"]
+    expected = published("systems", "systems").query("language == 'fi' and system == @name")["score"]
     assert found == pytest.approx(expected.tolist(), abs=0.005)
 
 
