@@ -1,4 +1,4 @@
-"""Notebook 14 chooses layers and weights on other rows than those that they predict, and says what to use."""
+"""Notebook 17 chooses layers and weights on other rows than those that they predict, and says what to use."""
 
 import re
 from types import SimpleNamespace
@@ -29,7 +29,7 @@ def own_model(lesson, monkeypatch, tmp_path):
         monkeypatch.setattr(wp, "system", lambda *_, **__: SimpleNamespace(note="", predict=lambda _: usage))
         monkeypatch.setattr(in_context, "open_usages", lambda *_: table)
         monkeypatch.setattr(notebook, "layer_cosines", lambda *_: measured)
-        found = lesson("14", systems=[] if usage is None else ["ours"])
+        found = lesson("17", systems=[] if usage is None else ["ours"])
         found.said = " ".join(provenance.read_notes(tmp_path)["conclusions"])
         return found
 

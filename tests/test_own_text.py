@@ -3,14 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import definitions
 
 import wordplus as wp
 from wordplus.static.trainers import collapse
 from wordplus.static.trainers.settings import Settings
 from wordplus.storage import provenance
-
-own_corpus = definitions("10")
 
 
 def test_less_text_gets_more_passes_milder_subsampling_and_no_more_dimensions():
@@ -34,20 +31,6 @@ def test_a_novels_worth_of_text_collapses_the_papers_preset_but_not_the_adaptive
         fixed = wp.train(text, preset="paper", workers=1)
     adaptive = wp.train(text, workers=1)
     assert collapse.caution(fixed) and not collapse.caution(adaptive)
-
-
-@pytest.mark.parametrize(
-    ("change", "said"),
-    [
-        ({"unseen": 41}, "41 of the 60 scored items of pairs.csv"),
-        ({"n": 12}, "Only 12 of the 100 items of pairs.csv"),
-        ({"low": -0.1}, "no view is clearly better than guessing"),
-    ],
-)
-def test_a_weak_basis_is_warned_of(change, said):
-    sound = {"n": 60, "total": 100, "unseen": 0, "low": 0.2}
-    (caution,) = own_corpus.cautions_about("pairs.csv", pd.Series(sound | change, dtype=object))
-    assert said in caution
 
 
 @pytest.fixture
@@ -91,17 +74,3 @@ def test_without_enough_ratings_the_advice_is_said_to_be_the_studys(own_text, it
 
 def test_a_collapsed_model_gets_none_of_the_studys_advice(own_text):
     assert own_text(lean=5)[1] == {}
-
-
-@pytest.mark.parametrize(
-    ("statuses", "said"),
-    [
-        ({"supports"}, "helps"),
-        ({"supports", "unclear"}, "helps on at least one benchmark"),
-        ({"supports", "contradicts", "unclear"}, "helps on some benchmarks and not on others"),
-        ({"contradicts", "unclear"}, "may or may not help: it is too uncertain to say"),
-        ({"contradicts"}, "does not help"),
-    ],
-)
-def test_the_conclusion_claims_no_more_than_every_benchmark_shows(statuses, said):
-    assert own_corpus.overall(statuses) == said

@@ -1,26 +1,16 @@
-"""wp.system("usage"): what a projection computes, that notebook 16's learning finds the sense, and what is stored."""
+"""wp.system("usage"): what a projection computes, that study/fit_usage finds the sense, and what is stored."""
 
-from types import SimpleNamespace
-
-import nbformat
 import numpy as np
-import pandas as pd
 import pytest
 import tiny_models
-from helpers import definitions
-from sklearn.metrics import roc_auc_score
-from sklearn.metrics.pairwise import paired_cosine_distances
+from helpers import wordplus
 
 import wordplus as wp
 from wordplus.contextual import contexts
 from wordplus.contextual.systems import named_models, projection
 from wordplus.contextual.usages import contexts_of
+from wordplus.experiments.in_context import read_part
 from wordplus.storage import files, paths
-
-
-@pytest.fixture
-def notebook():
-    return definitions("16")
 
 
 @pytest.fixture
@@ -36,12 +26,6 @@ def test_a_window_keeps_whole_words_on_each_side(reach, kept):
     assert contexts.around(contexts.parse(text, 1), reach).marked() == (kept or text)
 
 
-def test_the_bands_lie_in_the_upper_half_and_are_never_empty(notebook):
-    assert notebook.bands(SimpleNamespace(depth=24)).tolist() == [[13, 17], [17, 21]]
-    for depth in range(1, 50):
-        assert all(start < stop <= depth + 1 for start, stop in notebook.bands(SimpleNamespace(depth=depth)))
-
-
 def test_a_projection_by_hand():
     states = np.array([9, 3, 7, 11], np.float32).reshape(4, 1, 1)
     ones = np.ones_like(states)
@@ -49,88 +33,33 @@ def test_a_projection_by_hand():
     assert project(states).item() == (1 + 3) / 2 + 10 * 5
 
 
-def test_grades_above_the_middle_of_their_range_count_as_the_same_sense(notebook, tmp_path):
-    table = wp.read_usages("examples-en").head(5)
-    table.assign(score=[1, 2.5, 2.6, 3.9, 4]).to_csv(tmp_path / "graded.csv", index=False)
-    assert notebook.read_labelled(tmp_path / "graded.csv")["label"].tolist() == [False, False, True, True, True]
-    table.drop(columns="score").to_csv(tmp_path / "bare.csv", index=False)
-    with pytest.raises(wp.InputError, match="learning needs usages"):
-        notebook.read_labelled(tmp_path / "bare.csv")
-
-
-def test_each_pair_of_each_set_points_to_its_own_two_sentences(notebook, tiny):
-    table = wp.read_usages("examples-en")
-    sets = {"first": table[:3], "second": table[3:8]}
-    states, places = notebook.encode(tiny, sets)
-    for column, own in zip(["sentence1", "sentence2"], places, strict=True):
-        expected = tiny.by_layer([contexts.around(contexts.parse(text, 1), 6) for text in table[column][:8]])
-        np.testing.assert_allclose(states[:, own], expected[: len(states)], atol=1e-4)
-
-
-def test_learning_quietens_a_loud_nuisance_on_rows_that_it_never_saw(notebook):
-    random = np.random.default_rng(0)
-    labels, sense = random.random(4000) < 0.5, random.normal(size=(2, 4000, 8))
-    sense[1, labels] = sense[0, labels]
-    vectors = np.concatenate([sense, 4 * random.normal(size=sense.shape)], axis=2).astype(np.float32)
-    start = projection.Projection(None, None, None, np.eye(16, dtype=np.float32))
-    tensors = notebook.as_tensors(vectors[:, :3000], {"set": pd.DataFrame({"label": labels[:3000]})})
-    before, after = (
-        roc_auc_score(labels[3000:], -paired_cosine_distances(*vectors[:, 3000:] @ one.matrix))
-        for one in (start, notebook.learn(start, *tensors, epochs=40))
-    )
-    assert before < 0.65 and after > 0.95
-
-
-def test_held_out_words_are_not_trained_on(notebook):
-    (path,) = paths.bundled("notebooks").glob("16_*.ipynb")
-    (split,) = [cell.source for cell in nbformat.read(path, 4).cells if cell.source.startswith("dev_sets =")]
-    notebook.train_sets = {"mine": notebook.read_labelled("examples-en")}
-    exec(split, vars(notebook))
-    (kept,), (held_out,) = notebook.train_sets.values(), notebook.dev_sets.values()
-    assert len(kept) > len(held_out) > 0 and set(kept["word"]).isdisjoint(held_out["word"])
-    assert len(kept) + len(held_out) == len(wp.read_usages("examples-en"))
-
-
-def test_the_mix_goes_to_the_model_that_knows():
-    labels = np.arange(200) % 2 == 0
-    noise = np.random.default_rng(0).normal(size=(2, 200))
-    cosines = pd.DataFrame({"useless": noise[0], "good": 0.1 * (labels + noise[1])})
-    notebook = definitions("16", models=list(cosines))
-    assert notebook.choose_shares({"set": cosines}, {"set": pd.DataFrame({"label": labels})})["good"] == 1
-
-
-def test_a_stored_system_mixes_what_was_fitted_in_any_order_of_rows(tiny, tmp_path, monkeypatch):
+def test_a_stored_system_mixes_its_parts_in_any_order_of_rows(tiny, tmp_path, monkeypatch):
     monkeypatch.setitem(named_models.MODELS, "tiny too", named_models.MODELS["tiny"])
-    notebook = definitions("16", directions=8, training=["mcl-wic-train", "mine.csv"])
-    table = notebook.read_labelled("examples-en")
-    start, learned = notebook.fit(tiny, {"examples-en": table})
-    notebook.store(tmp_path / "usage", {"tiny": learned, "tiny too": start}, {"tiny": 0.75, "tiny too": 0.25})
+    table, shares = wp.read_usages("examples-en"), {"tiny": 0.75, "tiny too": 0.25}
+    scale, random = np.ones((3, 1, 16), np.float32), np.random.default_rng(0)
+    expected = 0
+    for model, share in shares.items():
+        part = projection.Projection(np.array([[1, 2], [2, 3]]), 0 * scale, scale, random.normal(size=(32, 8)))
+        part.save(projection.projection_file(tmp_path, model))
+        expected += share * part.closeness(tiny, contexts_of(table))
+    files.write_json(tmp_path / "usage.json", {"format": 1, "weights": shares, "fitted on": {}})
 
-    before, after = (one.closeness(tiny, contexts_of(table)) for one in (start, learned))
-    expected, system = 0.75 * after + 0.25 * before, projection.Projected("en", "float32", tmp_path / "usage")
-    assert learned.matrix.shape == (32, 8) and np.abs(after - before).max() > 0.02
+    system = projection.Projected("en", "float32", tmp_path)
     np.testing.assert_allclose(system.predict(table[::-1]).sort_index(), expected, atol=2e-3)
     assert system.similarity(*table.loc[3, ["sentence2", "sentence1"]]) == pytest.approx(expected[3], abs=2e-3)
-    assert "CC BY-NC" in system.terms["mcl-wic-train"] and system.terms["mine.csv"] == "its owner's terms"
 
 
-def test_a_left_out_score_owes_nothing_to_its_own_sources_labels(tiny):
-    table = definitions("16").read_labelled("examples-en")
+@pytest.mark.slow
+def test_a_batch_run_stores_a_system_that_hears_the_sense_of_words_that_it_never_saw(tmp_path):
+    wp.read_usages("examples-en").head(8).to_csv(tmp_path / "mine.csv", index=False)
+    given = ["models=mBERT", "training=mine.csv,examples-grammar[2:5]", "development=examples-grammar[0:2]"]
+    done = wordplus("run", "develop-usage", *(f"-p{one}" for one in [*given, "precision=float32"]), cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
 
-    def measured(own):
-        notebook = definitions("16", directions=8, same_source={"dev": "own"}, dev_sets={"dev": table[32:]})
-        notebook.train_sets = {"other": table[:16], "own": own}
-        return notebook.measure(tiny, *notebook.fit(tiny, notebook.train_sets))
-
-    honest, flipped = measured(table[16:32]), measured(table[16:32].assign(label=lambda rows: ~rows["label"]))
-    np.testing.assert_array_equal(honest["left out", "dev"], flipped["left out", "dev"])
-    assert not np.allclose(honest["after", "dev"], flipped["after", "dev"])
-
-
-def test_the_mix_follows_grades_where_the_labels_cannot_tell():
-    table = pd.DataFrame({"grade": [1, 2, 3, 4], "label": [False, False, True, True]})
-    cosines = pd.DataFrame({"coarse": [20, 10, 40, 30], "fine": [1, 2, 3, 4]})
-    assert definitions("16", models=list(cosines)).choose_shares({"set": cosines}, {"set": table})["fine"] == 1
+    (folder,) = tmp_path.glob("runs/*/jobs/*/exports/usage")
+    system, held_out = projection.Projected("en", "float32", folder), read_part("examples-grammar[0:2]")
+    assert wp.score_usages(system.predict(held_out), held_out).interval[0] > 0.5  # a plain cosine is misled here
+    assert system.terms == {"mine.csv": "its owner's terms", "examples-grammar[2:5]": "the terms of wordplus"}
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import tiny_models
-from helpers import definitions
 
 import wordplus as wp
 from wordplus.contextual.standardising import Standardiser, statistics_file
@@ -111,33 +110,7 @@ def test_no_system_for_usages_rates_what_it_cannot_read(tiny, usages, tmp_path):
     assert missing(system.predict(usages)) == [0]
 
 
-def test_a_projection_learns_from_the_pairs_that_are_read():
-    vectors = np.array([[[1.0], [np.nan], [3]], [[4], [5], [6]]])
-    notebook, start = definitions("16"), projection.Projection(None, None, None, np.eye(2, dtype=np.float32))
-    vectors = np.dstack([vectors, np.arange(6).reshape(2, 3)]).astype(np.float32)
-    vectors[0, 1] = np.nan
-    learned = []
-    for label in (True, False):  # of the pair that cannot be read
-        tensors = notebook.as_tensors(vectors, {"mine": pd.DataFrame({"label": [True, label, False]})})
-        learned.append(notebook.learn(start, *tensors, epochs=3).matrix)
-    assert len(tensors[1]) == 3 and np.array_equal(*learned) and not np.array_equal(learned[0], start.matrix)
-
-
-def test_a_mix_is_chosen_on_the_rows_that_all_models_read():
-    labels = pd.DataFrame({"label": [True, False, True, False]})
-    cosines = pd.DataFrame({"wrong": [np.nan, 90, 0, 90], "right": [1.0, 0, 1, 0]})
-    notebook = definitions("16", models=list(cosines))
-    shares = notebook.choose_shares({"set": cosines}, {"set": labels})
-    assert shares == {"wrong": 0, "right": 1} and notebook.mix(cosines, shares).tolist() == [1, 0, 1, 0]
-
-
 @pytest.mark.parametrize("predicted", [0, 1])
 def test_labels_with_hardly_any_prediction_are_left_unscored(usages, predicted):
     labelled = usages.assign(label=usages["score"] > 2).drop(columns="score")
     assert wp.score_usages(np.where(labelled.index < predicted, 0.5, np.nan), labelled).n == 0
-
-
-def test_recipes_are_fitted_without_the_unreadable_rows():
-    data = pd.DataFrame({"set": "rated", "gold": [1, 2, 3]})
-    kept, measured = definitions("17").prepared(data, pd.DataFrame({SIGNAL: [0.1, np.nan, 0.3]}))
-    assert (kept["gold"].tolist(), measured[SIGNAL].tolist()) == ([1, 3], [0.1, 0.3])

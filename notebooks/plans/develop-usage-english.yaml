@@ -1,7 +1,7 @@
 # Fits wp.system("usage") for English without any test set. `make usage-english` copies the result to data/usage-english.
 # "wic-train[1:5]" is four of the set's five folds of words.
 - name: develop-usage-english
-  notebook: 16_learning_the_directions
+  notebook: study/fit_usage
   parameters:
     models: [RoBERTa large, BERT large, MPNet]
     training: ["wic-train[1:5]", "mcl-wic-train[0:3]"]

@@ -1,5 +1,5 @@
 # wordplus run own-model -p encoders=NAME,NAME -p usages=FILE (or -p pairs=FILE) [-p language=en]
-- notebook: 14_one_word_two_sentences
+- notebook: 17_your_own_model
   name: own-model
   required: [encoders]
   parameters:
