@@ -20,11 +20,7 @@
     precision: auto
   grid: {language: [hr, sl, fi]}
 
-# A job for each test. The longest come first, and later ones find their development sets in the cache.
-- name: usages
-  notebook: study/learning_or_joining
-  parameters: {test: mcl-wic-fr-test, language: fr, models: [XLM-R large, MiniLM], precision: auto,
-    development: [mcl-wic-fr-dev, mcl-wic-ar-dev, mcl-wic-zh-dev]}
+# A job for each test.
 - name: usages
   notebook: study/learning_or_joining
   parameters: {test: mcl-wic-test, language: en, models: [RoBERTa large, BERT large], precision: auto,
@@ -39,13 +35,5 @@
     development: ["wic-train[0:1]"]}
 - name: usages
   notebook: study/learning_or_joining
-  parameters: {test: mcl-wic-zh-test, language: zh, models: [XLM-R large, MiniLM], precision: auto,
-    development: [mcl-wic-zh-dev, mcl-wic-fr-dev, mcl-wic-ar-dev]}
-- name: usages
-  notebook: study/learning_or_joining
-  parameters: {test: mcl-wic-ar-test, language: ar, models: [XLM-R large, MiniLM], precision: auto,
-    development: [mcl-wic-ar-dev, mcl-wic-fr-dev, mcl-wic-zh-dev]}
-- name: usages
-  notebook: study/learning_or_joining
   parameters: {test: nordiachange, language: "no", models: [XLM-R large, MiniLM], precision: auto,
-    development: [am2ico-dev, mcl-wic-fr-dev, mcl-wic-ar-dev, mcl-wic-zh-dev]}
+    development: [am2ico-dev]}
