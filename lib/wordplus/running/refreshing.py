@@ -1,4 +1,4 @@
-"""The checkout's notebooks executed in place, and their study figures copied to `figures/`."""
+"""The checkout's notebooks executed in place, and the README's `figures/` drawn again."""
 
 import shutil
 import tempfile
@@ -21,8 +21,9 @@ def _put_in_place(job_folder: Path, path: Path) -> None:
         cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
     with files.atomic(path) as scratch:
         nbformat.write(nbformat.from_dict(notebook), scratch)
-    for figure in job_folder.glob("figures/study-*.png"):
-        shutil.copyfile(figure, paths.bundled("figures", figure.name.removeprefix("study-")))
+    for shown in paths.bundled("figures").glob("*.png"):
+        if (figure := job_folder / "figures" / f"study-{shown.name}").exists():
+            shutil.copyfile(figure, shown)
 
 
 def refresh(only: list[str] | None, at_once: int) -> list[manifests.Entry]:
