@@ -1,5 +1,28 @@
 # The JUSTMasters study. Each name is a stage, which runs and publishes by itself: --only NAME.
 
+# Every row of the paper's tables, and its own ensemble. Most of the time goes on the cleaned English texts.
+- name: justmasters
+  notebook: study/are_justmasters_claims_true
+  parameters:
+    pairs: cosimlex
+    rows: null
+    models: null
+    precision: auto
+    allow_pickle: true  # Flair's models are pickles. They load only where you have installed the flair extra.
+  grid:
+    language: [en, hr, sl, fi]
+
+# With -p language=fi -p systems=baseline,light, a part of this runs on multilingual BERT alone.
+- name: systems
+  notebook: study/can_we_beat_justmasters
+  parameters:
+    pairs: cosimlex
+    systems: [baseline, justmasters, pair, small, light]
+    taken_apart: pair
+    precision: auto
+  grid:
+    language: [en, hr, sl, fi]
+
 - name: layers
   notebook: study/which_layer_is_best
   parameters:
