@@ -10,8 +10,6 @@ from scipy import stats
 
 import wordplus as wp
 from wordplus import notebook
-from wordplus.experiments import in_context
-from wordplus.experiments.in_context import gold_and_folds
 from wordplus.storage import provenance
 
 
@@ -27,7 +25,7 @@ def own_model(lesson, monkeypatch, tmp_path):
         bert = SimpleNamespace(encode=lambda texts: np.random.default_rng(9).normal(size=(len(texts), 8)))
         monkeypatch.setattr(wp, "Transformer", lambda **_: bert)
         monkeypatch.setattr(wp, "system", lambda *_, **__: SimpleNamespace(note="", predict=lambda _: usage))
-        monkeypatch.setattr(in_context, "open_usages", lambda *_: table)
+        monkeypatch.setattr(wp, "read_usages", lambda *_, **__: table)
         monkeypatch.setattr(notebook, "layer_cosines", lambda *_: measured)
         found = lesson("17", systems=[] if usage is None else ["ours"])
         found.said = " ".join(provenance.read_notes(tmp_path)["conclusions"])
@@ -115,11 +113,16 @@ def test_unreadable_targets_are_counted_and_do_not_spoil_the_choice(own_model):
         own_model(gold, blind=blind)
 
 
-def test_both_contexts_of_a_pair_share_a_fold():
+def test_both_contexts_of_a_pair_share_a_fold(lesson, monkeypatch, tmp_path):
     pairs = wp.read_pairs("examples-en")
-    gold, folds = gold_and_folds(pairs)
-    first, second = folds.to_numpy().reshape(2, -1)
+    cosines = pd.DataFrame(np.random.default_rng(0).normal(size=(2 * len(pairs), 3)))
+    monkeypatch.setattr(notebook, "layer_cosines", lambda *_: {("mine", "standardised"): cosines})
+    monkeypatch.setattr(wp, "system", lambda *_, **__: SimpleNamespace(note="", predict=lambda _: cosines[0]))
+    found = lesson("17", pairs="examples")
+    first, second = found.folds.to_numpy().reshape(2, -1)
     assert (first == second).all() and len(set(first)) == 5
-    assert gold[len(pairs)] == pairs["sim2"][0]
+    assert found.gold[len(pairs)] == pairs["sim2"][0]
+
+    pairs.drop(columns=["sim1", "sim2"]).to_csv(tmp_path / "unrated.csv", index=False)
     with pytest.raises(wp.InputError, match="needs right answers"):
-        gold_and_folds(pairs.drop(columns=["sim1", "sim2"]))
+        lesson("17", pairs=str(tmp_path / "unrated.csv"))

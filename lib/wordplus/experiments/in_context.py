@@ -16,10 +16,9 @@ from wordplus.contextual.systems import pair_systems
 from wordplus.contextual.systems.projection import near_targets
 from wordplus.contextual.systems.usage_systems import cosines_between, encode_once
 from wordplus.contextual.transformer import Transformer
-from wordplus.errors import InputError
 from wordplus.scoring import usage_scores
 from wordplus.scoring.benchmark_files import pair_key
-from wordplus.scoring.context_scores import pair_groups, score_pairs, unscorable
+from wordplus.scoring.context_scores import score_pairs, unscorable
 from wordplus.scoring.results import Result, compare
 from wordplus.scoring.scoreboard import sides
 from wordplus.storage import paths, provenance, table_columns
@@ -38,14 +37,6 @@ def open_pairs(pairs: str, language: str, encoding: str = "utf-8") -> pd.DataFra
     provenance.tell(f"Read {len(table):,} pairs: {table_columns.describe(table.attrs['reading'])}.")
     for subtask, reason in unscorable(table).items():
         provenance.leave_out(subtask, reason)
-    return table
-
-
-def open_usages(source: str, encoding: str = "utf-8") -> pd.DataFrame:
-    """As `read_usages`, and says how a file was read."""
-    table = usages.read_usages(source, encoding=encoding)
-    reading = f": {table_columns.describe(table.attrs['reading'])}" if "reading" in table.attrs else ""
-    provenance.tell(f"Read {len(table):,} pairs of usages of {table['word'].nunique():,} words{reading}.")
     return table
 
 
@@ -112,21 +103,6 @@ def layer_cosines(
         for form, states in [("raw", raw), ("standardised", standardise(raw))]:
             cosines[model, form] = pd.DataFrame([cosines_between(layer, rows) for layer in states]).T
     return cosines
-
-
-def gold_and_folds(table: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """The right answer and the fold for each row of `layer_cosines`. Rows with the same words share a fold."""
-    if "sim1" in table:
-        gold = pd.concat([table["sim1"], table["sim2"]])
-        folds = np.tile(usage_scores.folds_of(pair_groups(table)), 2)
-    elif "score" in table or "label" in table:
-        gold = table["score" if "score" in table else "label"]
-        folds = usage_scores.folds(table)
-    else:
-        raise InputError("Choosing a layer needs right answers: the columns sim1 and sim2, or score, or label.")
-    if gold.nunique() < 2:
-        raise InputError("Choosing a layer needs right answers that differ, but these are all the same.")
-    return pd.Series(gold.to_numpy(float)), pd.Series(folds)
 
 
 def results_of(predictions: Predictions, table: pd.DataFrame) -> dict[str, Result]:
