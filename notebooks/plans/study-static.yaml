@@ -20,3 +20,24 @@
       - {preset: author}
       - {min_count: 2}
       - {min_count: 20}
+
+# Each rival beside a skip-gram with its window and epochs. The published vectors run only once they have been fetched.
+- name: rivals
+  notebook: study/does_it_beat_fasttext_and_glove
+  parameters:
+    corpus: wikipedia
+    max_tokens: 17000000
+    dim: 300
+    large_corpus: [gutenberg-all, wikipedia, wikipedia-2014, news]
+    benchmarks: [google-raw, google, men, simlex999]
+  grid:
+    - {rivals: [[fastText]], window: [2], epochs: [3]}
+    - {rivals: [[GloVe]], window: [10], epochs: [15]}
+    - {rivals: [[GloVe]], window: [2], epochs: [3], published_rivals: [[fasttext, glove]]}
+
+- name: parting
+  notebook: study/must_the_words_meet
+  parameters:
+    corpus: wikipedia
+    max_tokens: null
+    seeds: [1, 2]
