@@ -13,7 +13,7 @@ CONDA_PROGRAM = $(if $(and $(CONDA),$(wildcard $(CONDA)/.)),$(wildcard $(CONDA)/
 suitable = $(shell $(1) tools/install.py --check python >/dev/null 2>&1 && echo $(1))
 PYTHON ?= $(or $(call suitable,python3),$(call suitable,python3.13),$(call suitable,python3.12),$(call suitable,python3.11),python3)
 
-.PHONY: run test test-library test-all test-slow test-flair test-lowest test-lock lint lab install
+.PHONY: run test test-library test-all test-slow test-flair test-lowest test-lock nbval-study lint lab install
 .PHONY: reproduce study study-static study-context light usage usage-english pair mini narrow refresh bench
 
 run: $(READY)
@@ -29,7 +29,7 @@ lint: $(READY)
 
 # The parts run side by side, so a thread with nothing to do must sleep rather than spin.
 test: lint
-	OMP_WAIT_POLICY=passive $(MAKE) -j$(JOBS) test-library nbval-0 nbval-1
+	OMP_WAIT_POLICY=passive $(MAKE) -j$(JOBS) test-library nbval-0 nbval-1 nbval-study
 
 test-library: $(READY)
 	$(BIN)/python -m pytest -m "not slow"
@@ -37,6 +37,9 @@ test-library: $(READY)
 # The notebooks whose number starts with that digit, on one thread.
 nbval-%: $(READY)
 	OMP_NUM_THREADS=1 WORDPLUS_QUIET=1 $(BIN)/python -m pytest -q --nbval --nbval-current-env notebooks/$**.ipynb
+
+nbval-study: $(READY)
+	OMP_NUM_THREADS=1 WORDPLUS_QUIET=1 $(BIN)/python -m pytest -q --nbval --nbval-current-env notebooks/study/*.ipynb
 
 test-all: test test-slow test-flair test-lowest test-lock
 
@@ -60,15 +63,15 @@ study: study-static study-context
 	$(MAKE) refresh
 
 # Runs stages again and compares them with the published tables, which it never replaces.
-# The default stages need only `wikipedia` and the benchmarks. Those in ONLY must belong to one study.
-QUICK_STAGES := sweep,aligned-development,trial-settings,pilot
+# By default it takes the jobs of three stages that read `wikipedia` alone. The stages in ONLY must belong to one study.
+QUICK_STAGES := settings,aligned,meeting
 STAGES = $(or $(ONLY),$(QUICK_STAGES))
 COMMA := ,
 FIRST_STAGE = $(firstword $(subst $(COMMA), ,$(STAGES)))
 STUDY = $(if $(shell grep -x -- "- name: $(FIRST_STAGE)" notebooks/plans/study-context.yaml),study-context,study-static)
 reproduce: $(READY)
-	$(BIN)/wordplus run $(STUDY) --only $(STAGES) --jobs $(JOBS)
-	$(BIN)/wordplus check runs/$(STUDY) --only $(STAGES)
+	$(BIN)/wordplus run $(STUDY) --only $(STAGES) $(if $(ONLY),,-p corpus=wikipedia) --jobs $(JOBS) --out runs/reproduce
+	$(BIN)/wordplus check runs/reproduce --only $(STAGES)
 
 # These replace the published tables. ONLY=trial does one stage.
 study-static study-context: $(READY)
@@ -86,14 +89,12 @@ light: $(READY)
 usage usage-english: $(READY)
 	rm -rf runs/develop-$@
 	$(BIN)/wordplus run develop-$@
-	$(BIN)/wordplus publish runs/develop-$@
 	rm -rf data/$@ && cp -r runs/develop-$@/jobs/*/exports/usage data/$@
 
 # `pair` reads the projections that `make usage` stores.
 pair: $(READY)
 	rm -rf runs/develop-pair
 	$(BIN)/wordplus run develop-pair
-	$(BIN)/wordplus publish runs/develop-pair
 	cp runs/develop-pair/jobs/*/exports/pair.json data/pair.json
 
 mini: $(READY)
