@@ -1,13 +1,9 @@
-import ast
 import subprocess
 import sys
 import time
-from types import ModuleType
 
 import nbformat
 from nbformat import v4
-
-from wordplus.storage import paths
 
 WORDPLUS = [sys.executable, "-m", "wordplus"]
 
@@ -30,17 +26,3 @@ def notebook(path, parameters, *cells):
     first = v4.new_code_cell(parameters, metadata={"tags": ["parameters"]})
     rest = [v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
     nbformat.write(v4.new_notebook(cells=[first, *rest]), path)
-
-
-def definitions(number, **given):
-    """A notebook's parameters, imports, CONSTANTS, functions and classes, with `given` on top. Nothing else is run."""
-    (path,) = paths.bundled("notebooks").glob(f"{number}_*.ipynb")
-    module = ModuleType(path.stem)
-    for cell in nbformat.read(path, 4).cells:
-        for node in ast.parse(cell.source).body if cell.cell_type == "code" else []:
-            is_constant = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).isupper()
-            is_definition = isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
-            if is_constant or is_definition or "parameters" in cell.metadata.get("tags", []):
-                exec(compile(ast.Module([node], []), path.name, "exec"), vars(module))
-    vars(module).update(given)
-    return module

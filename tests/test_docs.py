@@ -11,6 +11,7 @@ import wordplus as wp
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "data/README.md", ROOT / "notebooks/glossary.md"]
+NOTEBOOKS = [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/study/*.ipynb")]
 
 
 def prose(path):
@@ -40,7 +41,7 @@ def test_the_reference_lists_every_helper_of_the_notebooks_and_no_other():
     assert set(re.findall(r"`(\w+)[(`]", names)) == set(notebook.__all__)
 
 
-@pytest.mark.parametrize("path", [*PAGES, *ROOT.glob("notebooks/*.ipynb")], ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [*PAGES, *NOTEBOOKS], ids=lambda path: path.name)
 def test_every_local_link_has_its_file_and_heading(path):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(path)):
         linked = path.parent / name if name else path

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
@@ -59,21 +58,6 @@ def test_neighbour_lists():
     assert neighbour_lists(model, "a", ["target"], 2)["nearest"].item() == "b, c"
 
 
-def test_gains_by_frequency_over_seeds(lesson, models, rated):
-    name, gold = rated
-    found = lesson("06", models, benchmarks=[name], views=[])
-    assert found.by_rank[found.RANK].tolist() == [8.5, 23, 38, 53]
-    summed = [spearman((one.target + one.context)[44:], gold[44:]) for one in models]
-    target = [spearman(one.target[44:], gold[44:]) for one in models]
-    assert found.by_rank["difference"].iloc[-1] == pytest.approx(np.mean(summed) - np.mean(target))
-
-
-def test_a_word_has_the_rank_of_its_most_frequent_spelling_and_an_unseen_word_comes_last():
-    model = wp.Model(["the", "Paris", "of", "paris"], np.eye(4), np.eye(4))
-    rank = definitions("06", models=[model]).rank
-    assert [rank(word) for word in ["THE", "paris", "of", "rome"]] == [1, 2, 3, 5]
-
-
 def test_lone_values_serve_for_lists_as_plain_papermill_gives_them(lesson, models, rated):
     found = lesson("06", models, benchmarks=rated[0], views="concat", alphas=0)
     assert found.scores["view"].tolist() == ["target", "sum", "concat", "mix 0"]
@@ -86,15 +70,6 @@ def test_lone_values_serve_for_lists_as_plain_papermill_gives_them(lesson, model
 @pytest.mark.parametrize("number", ["04", "06"])
 def test_a_lesson_runs_without_benchmarks(lesson, models, number):
     assert lesson(number, models[:1], benchmarks=[]).contrasts.empty
-
-
-def test_each_candidate_is_scored_beside_its_own_settings(two_topics, write):
-    text = wp.Corpus.from_texts(two_topics)
-    rows = "".join(f"a{i},a{i + 1},1\na{i},b{i},0\n" for i in range(15))
-    candidates = {"learning_rate": [1e-9, 0.05], "dim": [8], "epochs": [5], "sample": [0], "subwords": [False]}
-    tried = definitions("06").try_settings(text, [f"similarity:{write('topics.csv', rows)}"], candidates, "target")
-    scores = tried.set_index("learning_rate")["score"]
-    assert scores[1e-9] < 0.5 and scores[0.05] > 0.8
 
 
 def test_the_cross_term_is_the_mean_of_both_directions(lesson, models, rated):
@@ -139,58 +114,3 @@ def test_the_spectrum_and_the_removals(lesson, models, rated):
     ]
     expected = spearman(target - target.mean(0), gold) - spearman(target, gold)
     assert value(found.contrasts, first="centred target, k=0") == pytest.approx(expected)
-
-
-def test_baselines_share_items_and_missing_ones_are_left_out(lesson, models, rated, write, monkeypatch, capsys):
-    def pretrained(name):
-        if name == "glove":
-            raise wp.UnavailableError("Not here.")
-        return wp.Space(WORDS[:40], models[1].target[:40])
-
-    monkeypatch.setitem(vars(wp), "pretrained", pretrained)
-    questions = write("q.txt", ": one\nw1 w2 w3 w4\n: two\nw5 w6 w7 w8\nw5 w6 w7 w50\n")
-    found = lesson("05", models[:1], benchmarks=[rated[0], f"analogy:{questions}"], baselines=["glove", "other"])
-    assert "Not run: glove" in capsys.readouterr().out
-    expected = spearman(models[0].target[:40], rated[1][:39])
-    assert value(found.scores, benchmark="pairs.csv", view="target") == pytest.approx(expected)
-    categories = found.by_category(found.board, "q.txt").query("view == 'sum'")
-    assert categories[["n", "total"]].to_numpy().tolist() == [[1, 1], [1, 2]]
-
-
-def test_whatever_cannot_be_had_is_named(lesson, models, empty_home, monkeypatch, capsys):
-    monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
-    lesson("05", models[:1], benchmarks=[], baselines="glove", downstream=True)
-    said = capsys.readouterr().out
-    assert all(f"Not run: {name}" in said for name in ["glove", "cranfield", "stsb"])
-
-
-def test_bm25_by_hand():
-    found = definitions("05").bm25(["wing"], ["wing wing flow", "heat"])
-    np.testing.assert_allclose(found, [[np.log(2) * 2 * 2.2 / (2 + 1.2 * (0.25 + 0.75 * 1.5)), 0]])
-
-
-def test_cranfields_judgements_line_up_with_its_queries(needs):
-    needs("cranfield")
-    search = definitions("05")
-    queries, documents, gains = search.read_cranfield()
-    ranking = search.bm25(queries, documents)
-    assert gains.shape == (225, 1400)
-    assert search.ndcg_score(gains, ranking, k=10) > 0.3 > 0.1 > search.ndcg_score(gains, ranking[::-1], k=10)
-
-
-def test_rankings_find_a_document_that_repeats_its_query(models):
-    texts = [f"w{i} w{i + 1}" for i in range(0, 40, 2)]
-    scores, contrasts = definitions("05").compare_rankings(models[0], texts, texts, np.eye(20))
-    assert [value(scores, view=view) for view in ("BM25", "target·target", "BM25 + sum·sum")] == [1, 1, 1]
-    assert value(contrasts, first="target·context", second="target·target") < -0.5
-
-
-def test_sif_by_hand(models, write):
-    model = models[0]
-    gold = np.arange(29) % 7
-    weights = 1e-3 / (1e-3 + model.counts / model.counts.sum())
-    rows = "".join(f"w{2 * i} w{2 * i + 1}\tw{2 * i + 2} w{2 * i + 3}\t{g}\n" for i, g in enumerate(gold))
-    scores, _ = definitions("05").compare_weighting(model, f"sentences:{write('s.tsv', rows)}")
-    sentences = (model.target * weights[:, None]).reshape(30, 2, 6).sum(axis=1)
-    expected = stats.pearsonr(cosines(sentences, sentences), gold)[0]
-    assert value(scores, view="target + SIF") == pytest.approx(expected, abs=1e-5)

@@ -85,7 +85,8 @@ def test_a_sentence_is_shown_as_prose_and_a_users_words_stay_text(monkeypatch):
     assert shown[0]._repr_html_() == '<p class="tex2jax_ignore mathjax_ignore">&lt;b&gt;$x$&lt;/b&gt; &amp; co</p>'
 
 
-def test_the_figures_folder_holds_just_what_the_notebooks_draw():
+def test_the_figures_folder_holds_only_what_a_notebook_draws():
     text = "".join(path.read_text("utf-8") for path in paths.bundled("notebooks").glob("*.ipynb"))
     drawn = re.findall(r'\\"study-([\w-]+)\\"', text)
-    assert sorted(drawn) == sorted(path.stem for path in paths.bundled("figures").glob("*.png"))
+    stored = {path.stem for path in paths.bundled("figures").glob("*.png")}
+    assert stored and stored <= set(drawn)

@@ -141,7 +141,7 @@ def test_grids_on_own_text_keep_their_conclusions_and_warnings(page, tmp_path):
 def test_grids_over_encoders_credit_each_with_its_own_score(page, tmp_path):
     tiny_models.save(tmp_path / "tiny")
     grid = {"encoders": [["tiny"], ["google-bert/bert-base-multilingual-uncased"]]}
-    said = answer_of(page, tmp_path, {"notebook": "14", "grid": grid}, {"notebook": "07", "grid": grid})
+    said = answer_of(page, tmp_path, {"notebook": "17", "grid": grid}, {"notebook": "07", "grid": grid})
     assert "usages: encoders=google-bert/bert-base-multilingual-uncased (bert-base-multilingual-uncased) did" in said
     assert "subtask 2: We cannot say which is best" in said and "tiny, last layer, raw" in said
     assert "baseline" not in page.locator(".table").first.inner_text() and "The likeliest is the raw last layer" in said

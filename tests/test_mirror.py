@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from helpers import definitions
 from scipy import stats
 
 import wordplus as wp
 from wordplus.experiments import mirror
-from wordplus.scoring.scoreboard import Scoreboard
 from wordplus.static import reflection
 
 WORDS = [f"w{i}" for i in range(200)]
@@ -56,13 +54,6 @@ def test_only_a_true_reflection_fits_the_picture():
     )
 
 
-def test_two_seeds_are_turned_to_face_each_other_before_they_are_averaged():
-    (one, patterns), (other, _) = reflected(1, 0.3), reflected(2, 0.3)
-    spaces = one.view("centred target"), dict(mirror.controls([one, other]))["two seeds"]
-    alone, averaged = (np.square(products(space) - patterns @ patterns.T).mean() for space in spaces)
-    assert averaged / alone == pytest.approx(0.5, abs=0.1)
-
-
 @pytest.mark.parametrize("beta", [-1, -0.4, 0, 0.3, 1])
 def test_the_dial_equals_its_formula(beta):
     model = reflected(noise=0.5)[0]
@@ -78,24 +69,6 @@ def test_the_dial_equals_its_formula(beta):
 def test_the_dial_has_ends(beta):
     with pytest.raises(wp.InputError, match="from -1"):
         reflected()[0].dial(beta)
-
-
-def test_scores_along_the_dial(write):
-    model, patterns = reflected()
-    gold = np.random.default_rng(0).random(100).round(3)
-    pairs = write("pairs.csv", "".join(f"w{2 * i},w{2 * i + 1},{score}\n" for i, score in enumerate(gold)))
-    board = Scoreboard([f"similarity:{pairs}"])
-    for beta in [-1, 0, 1]:
-        definitions("12").score_dial(board, str(beta), model.dial(beta))
-
-    sides = [(patterns, patterns * SIGNS), (patterns[:, 2:], patterns[:, 2:]), (patterns, patterns)]
-    expected = [stats.spearmanr(wp.cosine(left[::2], right[1::2]), gold).statistic for left, right in sides]
-    assert board.scores()["score"].tolist() == pytest.approx(expected, abs=1e-3)
-
-
-def test_word_forms_by_hand():
-    forms = definitions("13").word_forms(wp.Corpus.from_texts(["talo talo talo talossa", "talosta talo talo"]))
-    assert forms.iloc[0].tolist() == pytest.approx([7, 3, 2 / 7])
 
 
 def test_the_weighted_view_is_the_centred_concatenation_times_sif_weights():

@@ -16,10 +16,12 @@ from wordplus.running import parameters
 from wordplus.storage import files, paths
 
 NOTEBOOKS = sorted(paths.bundled("notebooks").glob("*.ipynb"))
+EXPERIMENTS = sorted(paths.bundled("notebooks", "study").glob("*.ipynb"))
 EACH = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name[:2])
+WITH_EXPERIMENTS = pytest.mark.parametrize("path", NOTEBOOKS + EXPERIMENTS, ids=lambda path: path.stem)
 
 
-@EACH
+@WITH_EXPERIMENTS
 def test_it_was_executed_in_order_and_holds_no_traces(path):
     notebook = nbformat.read(path, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -33,12 +35,16 @@ def test_it_was_executed_in_order_and_holds_no_traces(path):
 
 
 @EACH
-def test_its_appendix_comes_after_the_link_to_the_next_notebook(path):
-    cells = nbformat.read(path, 4).cells
-    lesson = [cell for cell in cells if "batch-only" not in cell.metadata.get("tags", [])]
-    assert cells[: len(lesson)] == lesson
+def test_it_ends_with_the_link_to_the_next_notebook(path):
     following = NOTEBOOKS[(NOTEBOOKS.index(path) + 1) % len(NOTEBOOKS)]
-    assert f"({following.name})" in lesson[-1].source
+    assert f"({following.name})" in nbformat.read(path, 4).cells[-1].source
+
+
+@WITH_EXPERIMENTS
+def test_the_report_can_tell_a_published_figure_by_its_name(path):
+    for cell in nbformat.read(path, 4).cells:
+        for name in re.findall(r'plots\.show\(\s*f?"([^"]*)', cell.source) if cell.cell_type == "code" else []:
+            assert name.startswith("study-") == parameters.has_tag(cell, "full-scale"), name
 
 
 def solutions_of(notebook):
@@ -58,9 +64,7 @@ def test_every_solution_prints_its_answer_and_says_what_it_means(path):
 
 
 @pytest.mark.slow  # it executes every notebook, as nbval does
-def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path, needs, monkeypatch):
-    needs("wordnet")  # for notebook 17
-    shutil.copytree(paths.raw("nltk_data"), tmp_path / "home/raw/nltk_data")
+def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path, monkeypatch):
     monkeypatch.setenv("WORDPLUS_HOME", str(tmp_path / "home"))
     for path in NOTEBOOKS:
         notebook = nbformat.read(path, 4)
@@ -69,7 +73,7 @@ def test_every_solution_runs_and_the_static_notebooks_need_no_download(tmp_path,
         notebook.cells += map(nbformat.v4.new_code_cell, solutions)
         nbformat.write(notebook, tmp_path / path.name)
     files.write_json(tmp_path / "all.yaml", [path.name for path in NOTEBOOKS])
-    with_models = ["07", "08", "09", "14", "15", "16", "17"]
+    with_models = ["07", "08", "09", "14", "15", "17"]
     online = wordplus("run", "all.yaml", "--jobs", 2, "--only", ",".join(with_models), cwd=tmp_path)
     assert online.returncode == 0, online.stderr
     monkeypatch.setenv("WORDPLUS_OFFLINE", "1")
@@ -108,7 +112,7 @@ def test_every_parameter_can_be_given_as_plain_papermill_gives_it(path, tmp_path
     papermill(path, tmp_path, **given)
 
 
-@EACH
+@WITH_EXPERIMENTS
 def test_it_is_set_up_before_it_uses_a_parameter(path):
     first, second, *_ = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     assert parameters.has_tag(first, "parameters") and "\nset_up()" in second.source
@@ -188,7 +192,7 @@ def test_the_widgets_answer_in_jupyterlab(page, lab):
     page.goto("about:blank")
 
 
-@EACH
+@WITH_EXPERIMENTS
 def test_no_import_or_function_hides_a_parameter(path):
     first, *others = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     nodes = ast.parse("\n".join(others)).body

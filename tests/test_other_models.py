@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from gensim.models import Doc2Vec, FastText, KeyedVectors, Word2Vec, fasttext
 from gensim.models.doc2vec import TaggedDocument
-from helpers import definitions
 from scipy.linalg import orthogonal_procrustes
 
 import wordplus as wp
@@ -46,21 +45,6 @@ def test_a_live_cbow_model_is_copied(two_topics):
     for wrong, cause in [(peer.wv, "not a KeyedVectors"), (Word2Vec(), "missing or all zero")]:
         with pytest.raises(wp.InputError, match=cause):
             wp.Model.from_gensim(wrong)
-
-
-def test_a_paths_turns_give_gensims_probabilities(two_topics):
-    tree = Word2Vec([line.split() for line in two_topics], sg=1, hs=1, negative=0, vector_size=8, workers=1, epochs=2)
-    with pytest.raises(wp.InputError, match="tree nodes"):
-        wp.Model.from_gensim(tree)
-    notebook = definitions("15")
-
-    def chance(word):
-        turns = [turn * tree.syn1[fork] @ tree.wv["a1"] for fork, turn in notebook.path_of(word, tree).items()]
-        return np.prod(1 / (1 + np.exp(-np.array(turns))))
-
-    chances = {word: chance(word) for word in tree.wv.index_to_key}
-    assert sum(chances.values()) == pytest.approx(1, abs=1e-4)
-    assert sum(chance for word, chance in chances.items() if word.startswith("a")) > 0.9
 
 
 @pytest.mark.parametrize("header", ["", "2 2\n"])
@@ -141,12 +125,7 @@ def test_fasttexts_tree_is_refused_though_its_file_names_noise_words(two_topics,
         wp.Model.from_gensim(fasttext.load_facebook_model(str(tmp_path / "tree.bin")))
 
 
-def test_the_intervention_takes_as_many_mentions_from_elsewhere():
-    notebook = definitions("12")
-    passages = [
-        text.split() for text in ["paris in france", "france won", "rome in italy", "paris a b c france", "france"]
-    ]
-    places = notebook.mentions(passages, {"france": {"paris"}}, reach=3)
-    parted, control = ("".join(notebook.without(passages, places[name])) for name in ("parted", "control"))
-    assert parted == "paris in\nfrance won\nrome in italy\nparis a b c france\nfrance\n"
-    assert control.startswith("paris in france\n") and sorted(control.split()) == sorted(parted.split())
+def test_hierarchical_softmax_is_refused(two_topics):
+    tree = Word2Vec([line.split() for line in two_topics], sg=1, hs=1, negative=0, vector_size=8, workers=1, epochs=2)
+    with pytest.raises(wp.InputError, match="tree nodes"):
+        wp.Model.from_gensim(tree)

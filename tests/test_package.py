@@ -62,23 +62,22 @@ def test_no_file_uses_anothers_private_names():
         assert not (private_names(tree, ast.Load) | imported) - own - of_python, name
 
 
-def code_of(path, without=None):
-    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    return ast.parse("\n".join(cell.source for cell in cells if without not in cell.metadata.get("tags", [])))
+def code_of(path):
+    return ast.parse("\n".join(cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"))
 
 
 def test_the_courses_lessons_import_only_wordplus_and_its_helpers():
     course = sorted((ROOT / "notebooks").glob("0[0-8]_*.ipynb"))
     assert len(course) == 9
     for path in course:
-        assert imported_by(code_of(path, without="batch-only")) <= {"wordplus.notebook"}, path.name
+        assert imported_by(code_of(path)) <= {"wordplus.notebook"}, path.name
 
 
 def test_each_helper_serves_several_notebooks():
     from wordplus import notebook
 
     users = Counter()
-    for path in (ROOT / "notebooks").glob("*.ipynb"):
+    for path in [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/study/*.ipynb")]:
         imports = [node for node in ast.walk(code_of(path)) if getattr(node, "module", None) == "wordplus.notebook"]
         users.update({alias.name for node in imports for alias in node.names})
     assert set(users) == set(notebook.__all__) and min(users.values()) >= 2, users

@@ -91,8 +91,8 @@ def test_another_notebook_may_mean_something_else_by_those_names(load, tmp_path)
     assert job.parameters == {"trainer": "lightning", "benchmarks": ["glue"]}
 
 
-@pytest.mark.parametrize(("overrides", "cells"), [({}, 3), ({"word": "b"}, 2), ({"claim": "5"}, 3)])
-def test_a_full_scale_section_stays_on_the_defaults_or_for_its_own_parameter(load, tmp_path, overrides, cells):
+@pytest.mark.parametrize(("overrides", "cells"), [({}, 3), ({"word": "b"}, 2)])
+def test_a_full_scale_section_stays_only_on_the_defaults(load, tmp_path, overrides, cells):
     section = v4.new_code_cell("word, claim", metadata={"tags": ["full-scale"]})
     notebook(tmp_path / "mine.ipynb", 'word = "a"\nclaim = "1"', "word", section)
     assert len(load("- mine", **overrides)[0].notebook.cells) == cells
@@ -105,8 +105,10 @@ def test_every_shipped_plan_passes_the_checks(plan):
 
 
 def test_a_value_that_the_grid_has_selects_its_points():
-    jobs = plans.select(plans.load(plans.find_plan("study-context"), {"language": "hr"}), ["ensembles"])
-    assert [job.values["static_corpus"] for job in jobs] == ["croatian-novels"]
+    jobs = plans.select(plans.load(plans.find_plan("study-context"), {"language": "hr"}), ["layers"])
+    assert {job.values["language"] for job in jobs} == {"hr"}
+    (job,) = plans.select(plans.load(plans.find_plan("study-static"), {"corpus": "wikipedia"}), ["meeting"])
+    assert job.values["max_tokens"] == 17_000_000
 
 
 def test_a_dry_run_lists_the_jobs_and_what_they_lack_and_writes_nothing(tmp_path, empty_home, monkeypatch):

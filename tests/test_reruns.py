@@ -263,16 +263,17 @@ def rerun_of(stage, rows, tmp_path, **labels):
 
 
 def test_check_takes_a_part_of_a_stage(tmp_path):
-    rows = tables.read_csv(paths.bundled("data", "results", "sweep", "contrasts.csv")).dropna(subset="sides")
-    found = rerun_of("sweep", rows.dropna(axis=1, how="all")[::-1], tmp_path)
-    assert found.loc["contrasts", ["match", "outside", "not run"]].tolist() == [36, 0, 234]
+    rows = tables.read_csv(paths.bundled("data", "results", "settings", "contrasts.csv"))
+    part = rows.query("change == 'sides=left'")
+    found = rerun_of("settings", part[::-1], tmp_path)
+    assert found.loc["contrasts", ["match", "outside", "not run"]].tolist() == [len(part), 0, 8 * len(part)]
 
 
-@pytest.mark.parametrize(("sample", "counts"), [(1e-5, [18, 0]), (1e-2, [0, 18])], ids=["published", "unknown"])
-def test_check_finds_a_job_by_its_label_and_fails_one_that_is_not_published(tmp_path, sample, counts):
-    rows = tables.read_csv(paths.bundled("data", "results", "sweep", "contrasts.csv")).query("sample == 1e-5")
-    found = rerun_of("sweep", rows.drop(columns="sample"), tmp_path, sample=sample)
-    assert found.loc["contrasts", ["match", "outside"]].tolist() == counts
+@pytest.mark.parametrize(("change", "outcome"), [("window=5", "match"), ("window=6", "outside")])
+def test_check_finds_a_job_by_its_label_and_fails_one_that_is_not_published(tmp_path, change, outcome):
+    rows = tables.read_csv(paths.bundled("data", "results", "settings", "contrasts.csv")).query("change == 'window=5'")
+    found = rerun_of("settings", rows.drop(columns="change"), tmp_path, change=change)
+    assert found.loc["contrasts", outcome] == found.loc["contrasts", ["match", "outside"]].sum() == len(rows) > 0
 
 
 def test_check_sees_a_verdict_change_within_the_tolerance(tmp_path):

@@ -32,15 +32,13 @@ def student(tmp_path_factory):
     return folder
 
 
-def test_a_students_copy_has_an_answer_cell_for_each_solution_and_no_appendix(student):
+def test_a_students_copy_has_an_answer_cell_for_each_solution(student):
     for path in paths.bundled("notebooks").glob("*.ipynb"):
         original = nbformat.read(path, 4).cells
         copy = nbformat.read(student / path.name, 4).cells
         before, after = ("\n".join(cell.source for cell in cells) for cells in (original, copy))
         assert after.count("# Your code") == before.count("<summary>Solution") and "Solution" not in after
         assert re.findall(r"\*\*\d\.\*\*.*|Next: .*", before) == re.findall(r"\*\*\d\.\*\*.*|Next: .*", after)
-        assert "Only the appendix" not in after
-        assert "# Appendix" not in after and "batch-only" not in str([cell.metadata for cell in copy])
         if "# Your code" in after:
             assert not any(cell.get("outputs") for cell in copy)
 

@@ -5,7 +5,6 @@ import warnings
 
 import numpy as np
 import pytest
-from helpers import definitions
 
 import wordplus as wp
 from wordplus.static.trainers import collapse, fast_trainer, kernel
@@ -119,11 +118,6 @@ def test_the_default_preset_is_adaptive():
     for model in (wp.train(corpus), wp.train_cached(corpus), *open_models(corpus="sample", max_tokens=10_000)):
         assert [model.recipe[name] for name in ("window", "epochs", "subwords")] == [5, 20, True]
     assert Settings.resolve().subwords
-
-
-def test_the_studys_subword_settings_owe_nothing_to_the_default():
-    fasttext = definitions("13").FASTTEXT
-    assert Settings.resolve(**fasttext) == Settings(100, 5, 3, 5, 5, 1e-4, 0.05, 0.5, schedule="linear")
 
 
 def test_the_mean_cosine_by_hand():

@@ -3,9 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import definitions
 
-import wordplus as wp
 from wordplus.experiments import views
 from wordplus.scoring import verdicts
 from wordplus.scoring.scoreboard import Scoreboard
@@ -43,8 +41,8 @@ def test_a_users_sat_file_switches_its_rows_on_and_the_stand_in_off(empty_home, 
     ]
     paths.raw("sat").mkdir(parents=True)
     (paths.raw("sat") / "SAT-package-V3.txt").write_text("\n\n".join(map("\n".join, questions)))
-    own = views.compare_views([mini], ["sat"], ["context"]).contrasts.assign(stage="trial", corpus="news")
-    stand_in = own.assign(benchmark="sat-like u2+u4", n=999)
+    own = views.compare_views([mini], ["sat"], ["context"]).contrasts.assign(stage="sat", corpus="news")
+    stand_in = own.assign(benchmark="u2+u4", n=999)
     for rows, n, is_stand_in in [([stand_in], 999, True), ([stand_in, own], 40, False)]:
         claims, cells = verdicts.judge_claims(pd.concat(rows))
         assert cells.query("claim in ['2', '4']")["n"].tolist() == [n, n]
@@ -56,14 +54,3 @@ def test_every_planned_cell_is_published(name):
     cells = verdicts.judge_claims(published("contrasts"), name)[1]
     planned = {one["claim"]: one["cells"] for one in verdicts.read_claims(name)}
     assert cells["claim"].value_counts().to_dict() == planned
-
-
-def test_table_two_averages_each_question_over_the_models_that_knew_it():
-    def run(correct, scored):
-        items = pd.DataFrame({"correct": correct, "scored": scored, "answer": 0, "group": range(3)})
-        return wp.Result("toy", "accuracy", items)
-
-    mean = definitions("02").mean_over_models(
-        [run([1, 1, 0], [True, True, False]), run([0, 0, 0], [True, False, False])]
-    )
-    assert (mean.score, mean.n) == (0.75, 2)

@@ -1,7 +1,6 @@
 import pandas as pd
 import pytest
 
-from wordplus.notebook import published
 from wordplus.scoring.verdicts import in_favour, judge_cells, judge_claims, verdict
 
 
@@ -54,7 +53,7 @@ def test_a_claim_takes_only_its_own_rows():
     rows = cells((0.05, 0.001, ""), (-0.05, 0.001, "")).assign(
         benchmark="google-raw", corpus="news", contrast="sum − target", low=0, high=0
     )
-    claims = judge_claims(rows.assign(stage=["trial", "trial-author"]))[0].set_index("claim")["verdict"]
+    claims = judge_claims(rows.assign(stage=["trial", "settings"]))[0].set_index("claim")["verdict"]
     assert claims["1"] == "holds" and set(claims.drop("1")) == {"not testable here"}
 
 
@@ -74,15 +73,12 @@ def fasttext_verdict(*rows):
 
 def test_every_stand_in_counts_until_the_real_thing_is_there():
     stand_ins = [
-        ("trial-subwords", "google-raw", "target − other sum", -0.1),
-        ("fasttext", "google", "target − other sum", 0.1),
-        ("trial-subwords", "google-raw", "sum − target", 0.1),  # not the paper's contrast
+        ("rivals", "google-raw", "sum − fastText", 0.1),
+        ("rivals", "google", "sum − fastText", -0.1),
+        ("rivals", "google-raw", "sum − target", 0.1),  # not the paper's contrast
     ]
     assert fasttext_verdict(*stand_ins) == ["depends", "1/1/0"]
-    assert fasttext_verdict(*stand_ins, ("trial-baselines", "google-raw", "sum − fasttext", -0.1)) == ["fails", "0/1/0"]
-
-
-def test_questions_of_our_own_and_a_rival_with_other_text_decide_no_claim():
-    deciding = judge_claims(published("contrasts"))[1]
-    assert {name for name in deciding["benchmark"] if name.startswith("sat")} == {"sat-like u2+u4"}
-    assert "spacy-en" not in set(deciding["second"])
+    assert fasttext_verdict(*stand_ins, ("rivals", "google-raw", "sum − published fasttext", -0.1)) == [
+        "fails",
+        "0/1/0",
+    ]

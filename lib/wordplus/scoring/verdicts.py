@@ -59,20 +59,14 @@ def in_favour(cells: pd.DataFrame) -> pd.DataFrame:
     return cells.assign(**{name: np.where(is_turned, new, cells[name]) for name, new in swapped.items()})
 
 
-def _stand_ins(test: dict[str, Any]) -> list[dict[str, Any]]:
-    """The tests that `otherwise` puts in this one's place."""
-    changes = test.get("otherwise", [])
-    itself = {key: value for key, value in test.items() if key != "otherwise"}
-    return [itself | change for change in (changes if isinstance(changes, list) else [changes])]
-
-
 def _selected(contrasts: pd.DataFrame, test: dict[str, Any]) -> pd.DataFrame:
-    """A test's cells, or those of its stand-ins if what it names could not be had."""
+    """A test's cells, or those of its stand-in if what it names could not be had."""
     columns = {key: value for key, value in test.items() if key not in ("expect", "otherwise")}
     wanted = {key: value if isinstance(value, list) else [value] for key, value in columns.items()}
     cells = contrasts[contrasts.reindex(columns=list(wanted)).isin(wanted).all(axis=1)]
     if cells.empty and "otherwise" in test:
-        return pd.concat(_selected(contrasts, other) for other in _stand_ins(test)).assign(stood_in=True)
+        stand_in = columns | test["otherwise"] | {"expect": test["expect"]}
+        return _selected(contrasts, stand_in).assign(stood_in=True)
     return cells.assign(expect=test["expect"], stood_in=False)
 
 

@@ -13,7 +13,7 @@ import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
@@ -78,14 +78,22 @@ class File:
                 yield io.TextIOWrapper(stream, codec, errors)
         except UnicodeError:
             raise InputError(
-                f"{self}: not {encoding} text. Name the file's encoding, as in encoding='cp1252' or "
-                "encoding='utf-16', or save it as UTF-8."
+                f"{self}, line {self._first_undecodable_line(codec)}: not {encoding} text. Name the file's "
+                "encoding, as in encoding='cp1252' or encoding='utf-16', or save it as UTF-8."
             ) from None
 
     def opening(self, encoding: str = "utf-8", size: int = 1 << 17) -> str:
         """The start of the text. Bytes that cannot be decoded are left for the reader to report."""
         with self.text(encoding, "replace") as stream:
             return stream.read(size)
+
+    def _first_undecodable_line(self, codec: str) -> int:
+        decoder = codecs.getincrementaldecoder(codec)()
+        number = 1
+        with self.binary() as stream, suppress(UnicodeError):
+            while block := stream.readline(1 << 20):
+                number += decoder.decode(block).count("\n")
+        return number
 
 
 def codec_of(encoding: str) -> str:
