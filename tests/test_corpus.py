@@ -124,7 +124,7 @@ def test_own_tokenisers_and_token_lists():
 
 def test_another_encoding_is_suggested_and_then_read(write):
     path = write("old.txt", "one\npää\n".encode("cp1252"))
-    with pytest.raises(wp.InputError, match=r"old.txt: not utf-8.*encoding="):
+    with pytest.raises(wp.InputError, match=r"old.txt, line 2.*encoding="):
         list(wp.Corpus(path))
     assert list(wp.Corpus(path, encoding="cp1252")) == [["one"], ["pää"]]
 

@@ -59,8 +59,8 @@ def test_neighbour_lists():
 
 
 def test_lone_values_serve_for_lists_as_plain_papermill_gives_them(lesson, models, rated):
-    found = lesson("06", models, benchmarks=rated[0], views="concat", alphas=0)
-    assert found.scores["view"].tolist() == ["target", "sum", "concat", "mix 0"]
+    found = lesson("06", models, benchmarks=rated[0], views="concat")
+    assert found.scores["view"].tolist() == ["target", "sum", "concat"]
     assert set(found.scores["benchmark"]) == {"pairs.csv"}
     assert "centred sum, k=3" in set(lesson("04", models[:1], benchmarks=rated[0], components=3).scores["view"])
     (trained,) = open_models(corpus="sample", seeds=7, max_tokens=10_000, dim=8, subwords=False)

@@ -70,7 +70,7 @@ def test_what_python_calls_alphanumeric_is_one_word():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"ok\n" + b"a " * 4999 + b"x" * 10_001, "is over the limit"), (b"ok\n\xe4\n", "not utf-8 text")],
+    [(b"ok\n" + b"a " * 4999 + b"x" * 10_001, "is over the limit"), (b"ok\n\xe4\n", "line 2: not utf")],
     ids=["long", "latin-1"],
 )
 def test_errors_in_other_threads_reach_the_caller(encode, write, content, message):

@@ -78,7 +78,8 @@ def test_every_stand_in_counts_until_the_real_thing_is_there():
         ("rivals", "google-raw", "sum − target", 0.1),  # not the paper's contrast
     ]
     assert fasttext_verdict(*stand_ins) == ["depends", "1/1/0"]
-    assert fasttext_verdict(*stand_ins, ("rivals", "google-raw", "sum − published fasttext", -0.1)) == [
+    real = ("rivals", "google-raw", "sum − published fasttext", -0.1)
+    assert fasttext_verdict(*stand_ins, real) == [
         "fails",
         "0/1/0",
     ]
