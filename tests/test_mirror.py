@@ -1,4 +1,4 @@
-"""The mirror's directions, dial and controls, on matrices that are a reflection by construction."""
+"""The mirror's directions and dial, on matrices that are a reflection by construction."""
 
 import numpy as np
 import pytest
@@ -35,14 +35,11 @@ def test_the_negative_directions_are_the_opposed_patterns():
 
 def test_the_sum_keeps_one_half_and_the_difference_the_other():
     model, patterns = reflected()
-    halves = dict(mirror.controls([model]))
     for space, kept in [
         (model.view("sum"), 2 * patterns[:, 2:]),
         (model.view("difference"), 2 * patterns[:, :2]),
-        (halves["positive half"], patterns[:, 2:]),
     ]:
         np.testing.assert_allclose(products(space), kept @ kept.T, atol=1e-3)
-    assert halves["random half"].vectors.shape == (200, 4) and "two seeds" not in halves
 
 
 def test_only_a_true_reflection_fits_the_picture():
