@@ -43,6 +43,50 @@
     precision: auto
   grid: {language: [hr, sl, fi]}
 
+# Every two of eight models. docs/protocol.md has the predictions.
+- name: joining
+  notebook: study/when_does_joining_pay
+  parameters:
+    sets: {scws: 500, mcl-wic-dev: 500, cosimlex-en: null, mcl-wic-test: null, wic-dev: null}
+    transformers:
+      MiniLM: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+      mBERT: google-bert/bert-base-multilingual-uncased
+      XLM-R base: FacebookAI/xlm-roberta-base
+      RoBERTa: FacebookAI/roberta-base
+      MPNet: sentence-transformers/all-mpnet-base-v2
+      BERT base: google-bert/bert-base-uncased
+      Flan-T5: google/flan-t5-small
+    static: spacy-en
+    precision: auto
+  grid: {language: [en]}
+
+- name: joining
+  notebook: study/when_does_joining_pay
+  parameters:
+    sets: {am2ico-dev: null, am2ico-test: null, nordiachange: null}
+    transformers: &joining_multilingual
+      MiniLM: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+      mBERT: google-bert/bert-base-multilingual-uncased
+      XLM-R base: FacebookAI/xlm-roberta-base
+    static: null
+    precision: auto
+  grid: {language: [any]}
+
+- name: joining
+  notebook: study/when_does_joining_pay
+  parameters: {sets: {cosimlex-hr: null}, transformers: *joining_multilingual, static: spacy-hr, precision: auto}
+  grid: {language: [hr]}
+
+- name: joining
+  notebook: study/when_does_joining_pay
+  parameters: {sets: {cosimlex-sl: null}, transformers: *joining_multilingual, static: spacy-sl, precision: auto}
+  grid: {language: [sl]}
+
+- name: joining
+  notebook: study/when_does_joining_pay
+  parameters: {sets: {cosimlex-fi: null}, transformers: *joining_multilingual, static: spacy-fi, precision: auto}
+  grid: {language: [fi]}
+
 # A job for each test.
 - name: usages
   notebook: study/learning_or_joining
