@@ -60,9 +60,37 @@
     - {rivals: [[GloVe]], window: [10], epochs: [15]}
     - {rivals: [[GloVe]], window: [2], epochs: [3], published_rivals: [[fasttext, glove]]}
 
+# data/alignment.yaml names the contrasts that count. Pilots had seen Wikipedia, so its job does not.
+- name: aligned
+  notebook: study/does_aligning_keep_grammar
+  parameters:
+    max_tokens: null
+    seeds: [1, 2]
+    benchmarks: [google, bats, men, simlex999, stsb]
+  grid:
+    - {preset: [paper], corpus: [gutenberg-all], shuffle: [0], max_tokens: [36000000]}
+    - {preset: [adaptive], corpus: [news], max_tokens: [17000000]}
+    - {preset: [adaptive], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
+    - {preset: [paper], corpus: [news]}
+    - {preset: [paper], corpus: [wikipedia], max_tokens: [17000000], seeds: [[1, 2, 3]]}
+
 - name: parting
   notebook: study/must_the_words_meet
   parameters:
     corpus: wikipedia
     max_tokens: null
     seeds: [1, 2]
+
+- name: advice
+  notebook: study/which_view_to_use
+  parameters: {corpus: news, seeds: [1], benchmarks: &advice_benchmarks [google, bats, men, simlex999, stsb, sts2013]}
+  grid:
+    - {max_tokens: [17000000], trainer: [fast]}
+    - {max_tokens: [2000000], trainer: [gensim]}
+
+- name: advice
+  notebook: study/which_view_to_use
+  parameters: {corpus: news, seeds: [1, 2, 3], benchmarks: *advice_benchmarks}
+  grid:
+    - {max_tokens: [2000000], trainer: [fast]}
+    - {max_tokens: [300000], trainer: [gensim, fast]}
