@@ -1,6 +1,22 @@
 # The word2vec-PLUS study. Each name is a stage, which runs and publishes by itself: --only NAME.
 # docs/protocol.md gives the rules, and data/claims.yaml the contrasts that decide the claims.
 
+- name: trial
+  notebook: study/does_the_sum_help
+  parameters:
+    max_tokens: null
+    seeds: [1, 2, 3]
+    benchmarks: &trial_benchmarks [google-raw, google, bats, men, simlex999]
+    sentences: &trial_sentences [sts2013, stsb-1118]
+  grid:
+    corpus: [gutenberg-all, [wikipedia, wikipedia-2014], news]
+
+- name: trial
+  notebook: study/does_the_sum_help
+  parameters: {max_tokens: null, seeds: [1], benchmarks: *trial_benchmarks, sentences: *trial_sentences}
+  grid:
+    corpus: [[gutenberg-all, wikipedia, wikipedia-2014, news]]
+
 # The first change is none: the paper's window is 2.
 - name: settings
   notebook: study/which_setting_matters
@@ -21,6 +37,15 @@
       - {min_count: 2}
       - {min_count: 20}
 
+- name: terms
+  notebook: study/are_the_terms_typical_and_topical
+  parameters:
+    seeds: [1, 2, 3]
+    schedule: linear
+    benchmarks: [bless-kind, bless-topical, simlex999, men]
+  grid:
+    corpus: [gutenberg-all, [wikipedia, wikipedia-2014], news]
+
 # Each rival beside a skip-gram with its window and epochs. The published vectors run only once they have been fetched.
 - name: rivals
   notebook: study/does_it_beat_fasttext_and_glove
@@ -35,9 +60,37 @@
     - {rivals: [[GloVe]], window: [10], epochs: [15]}
     - {rivals: [[GloVe]], window: [2], epochs: [3], published_rivals: [[fasttext, glove]]}
 
+# data/alignment.yaml names the contrasts that count. Pilots had seen Wikipedia, so its job does not.
+- name: aligned
+  notebook: study/does_aligning_keep_grammar
+  parameters:
+    max_tokens: null
+    seeds: [1, 2]
+    benchmarks: [google, bats, men, simlex999, stsb]
+  grid:
+    - {preset: [paper], corpus: [gutenberg-all], shuffle: [0], max_tokens: [36000000]}
+    - {preset: [adaptive], corpus: [news], max_tokens: [17000000]}
+    - {preset: [adaptive], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
+    - {preset: [paper], corpus: [news]}
+    - {preset: [paper], corpus: [wikipedia], max_tokens: [17000000], seeds: [[1, 2, 3]]}
+
 - name: parting
   notebook: study/must_the_words_meet
   parameters:
     corpus: wikipedia
     max_tokens: null
     seeds: [1, 2]
+
+- name: advice
+  notebook: study/which_view_to_use
+  parameters: {corpus: news, seeds: [1], benchmarks: &advice_benchmarks [google, bats, men, simlex999, stsb, sts2013]}
+  grid:
+    - {max_tokens: [17000000], trainer: [fast]}
+    - {max_tokens: [2000000], trainer: [gensim]}
+
+- name: advice
+  notebook: study/which_view_to_use
+  parameters: {corpus: news, seeds: [1, 2, 3], benchmarks: *advice_benchmarks}
+  grid:
+    - {max_tokens: [2000000], trainer: [fast]}
+    - {max_tokens: [300000], trainer: [gensim, fast]}
