@@ -60,6 +60,17 @@
     - {rivals: [[GloVe]], window: [10], epochs: [15]}
     - {rivals: [[GloVe]], window: [2], epochs: [3], published_rivals: [[fasttext, glove]]}
 
+# data/predictions.yaml names the contrasts that test the mirror's account.
+- name: mirror
+  notebook: study/is_there_a_mirror
+  parameters:
+    max_tokens: null
+    seeds: [1, 2, 3]
+    benchmarks: [google, bats, men]
+  grid:
+    - {sides: [both], corpus: [gutenberg-all, news]}
+    - {sides: [left], corpus: [news]}
+
 # data/alignment.yaml names the contrasts that count. Pilots had seen Wikipedia, so its job does not.
 - name: aligned
   notebook: study/does_aligning_keep_grammar
@@ -73,6 +84,16 @@
     - {preset: [adaptive], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
     - {preset: [paper], corpus: [news]}
     - {preset: [paper], corpus: [wikipedia], max_tokens: [17000000], seeds: [[1, 2, 3]]}
+
+- name: meeting
+  notebook: study/does_the_gain_follow_meetings
+  parameters:
+    max_tokens: null
+    seeds: [1, 2, 3]
+    benchmarks: [google semantic, google syntactic, bats semantic, bats syntactic]
+  grid:
+    - {corpus: [[wikipedia, wikipedia-2014]]}
+    - {corpus: [wikipedia], max_tokens: [17000000]}
 
 - name: parting
   notebook: study/must_the_words_meet
