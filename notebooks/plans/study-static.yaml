@@ -46,6 +46,22 @@
   grid:
     corpus: [gutenberg-all, [wikipedia, wikipedia-2014], news]
 
+# Three small corpora, for claim 5c.
+- name: first-component
+  notebook: study/does_removing_a_component_help
+  parameters: {seeds: [1, 2, 3], schedule: linear, frequent: 30000}
+  grid:
+    - {corpus: [classic, gutenberg], max_tokens: [null]}
+    - {corpus: [wikipedia], max_tokens: [17000000]}
+
+# Three large ones, for predictions A7 and A8.
+- name: first-component
+  notebook: study/does_removing_a_component_help
+  parameters: {seeds: [1], schedule: linear, frequent: 30000}
+  grid:
+    corpus: [[wikipedia, wikipedia-2014], gutenberg-all, news]
+    max_tokens: [null]
+
 # Each rival beside a skip-gram with its window and epochs. The published vectors run only once they have been fetched.
 - name: rivals
   notebook: study/does_it_beat_fasttext_and_glove
@@ -115,3 +131,16 @@
   grid:
     - {max_tokens: [2000000], trainer: [fast]}
     - {max_tokens: [300000], trainer: [gensim, fast]}
+
+# Equal amounts of older fiction, as much as there is in Croatian.
+- name: languages
+  notebook: study/does_it_work_in_other_languages
+  parameters:
+    max_tokens: 1400000
+    epochs: 20
+    seeds: [1, 2, 3]
+  grid:
+    - {language: [Croatian], corpus: [croatian-novels], benchmarks: [[croatian-analogies, wordsim353-hr]]}
+    - {language: [Finnish], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
+    - {language: [English], corpus: [gutenberg], benchmarks: [[google, wordsim353]]}
+    - {language: [Slovenian], corpus: [slovenian-novels], benchmarks: [[]]}
