@@ -46,6 +46,22 @@
   grid:
     corpus: [gutenberg-all, [wikipedia, wikipedia-2014], news]
 
+# Three small corpora, for claim 5c.
+- name: first-component
+  notebook: study/does_removing_a_component_help
+  parameters: {seeds: [1, 2, 3], schedule: linear, frequent: 30000}
+  grid:
+    - {corpus: [classic, gutenberg], max_tokens: [null]}
+    - {corpus: [wikipedia], max_tokens: [17000000]}
+
+# Three large ones, for predictions A7 and A8.
+- name: first-component
+  notebook: study/does_removing_a_component_help
+  parameters: {seeds: [1], schedule: linear, frequent: 30000}
+  grid:
+    corpus: [[wikipedia, wikipedia-2014], gutenberg-all, news]
+    max_tokens: [null]
+
 # Each rival beside a skip-gram with its window and epochs. The published vectors run only once they have been fetched.
 - name: rivals
   notebook: study/does_it_beat_fasttext_and_glove
@@ -60,6 +76,17 @@
     - {rivals: [[GloVe]], window: [10], epochs: [15]}
     - {rivals: [[GloVe]], window: [2], epochs: [3], published_rivals: [[fasttext, glove]]}
 
+# data/predictions.yaml names the contrasts that test the mirror's account.
+- name: mirror
+  notebook: study/is_there_a_mirror
+  parameters:
+    max_tokens: null
+    seeds: [1, 2, 3]
+    benchmarks: [google, bats, men]
+  grid:
+    - {sides: [both], corpus: [gutenberg-all, news]}
+    - {sides: [left], corpus: [news]}
+
 # data/alignment.yaml names the contrasts that count. Pilots had seen Wikipedia, so its job does not.
 - name: aligned
   notebook: study/does_aligning_keep_grammar
@@ -73,6 +100,16 @@
     - {preset: [adaptive], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
     - {preset: [paper], corpus: [news]}
     - {preset: [paper], corpus: [wikipedia], max_tokens: [17000000], seeds: [[1, 2, 3]]}
+
+- name: meeting
+  notebook: study/does_the_gain_follow_meetings
+  parameters:
+    max_tokens: null
+    seeds: [1, 2, 3]
+    benchmarks: [google semantic, google syntactic, bats semantic, bats syntactic]
+  grid:
+    - {corpus: [[wikipedia, wikipedia-2014]]}
+    - {corpus: [wikipedia], max_tokens: [17000000]}
 
 - name: parting
   notebook: study/must_the_words_meet
@@ -94,3 +131,16 @@
   grid:
     - {max_tokens: [2000000], trainer: [fast]}
     - {max_tokens: [300000], trainer: [gensim, fast]}
+
+# Equal amounts of older fiction, as much as there is in Croatian.
+- name: languages
+  notebook: study/does_it_work_in_other_languages
+  parameters:
+    max_tokens: 1400000
+    epochs: 20
+    seeds: [1, 2, 3]
+  grid:
+    - {language: [Croatian], corpus: [croatian-novels], benchmarks: [[croatian-analogies, wordsim353-hr]]}
+    - {language: [Finnish], corpus: [finnish-books], benchmarks: [[finnish-analogies]]}
+    - {language: [English], corpus: [gutenberg], benchmarks: [[google, wordsim353]]}
+    - {language: [Slovenian], corpus: [slovenian-novels], benchmarks: [[]]}
