@@ -76,11 +76,11 @@ def _holds_usages(table: pd.DataFrame) -> bool:
 
 
 def layer_cosines(
-    encoders: Iterable[str], table: pd.DataFrame, language: str | None, precision: str = "auto", up_to: float = 1
+    encoders: Iterable[str], table: pd.DataFrame, language: str | None, precision: str = "auto"
 ) -> dict[tuple[str, str], pd.DataFrame]:
     """For each model and form ("raw" or "standardised"), the targets' cosines, with a column for each layer.
 
-    For word pairs, the rows are every first context and then every second. `up_to` is a share of the layers.
+    For word pairs, the rows are every first context and then every second.
     """
     if language and language not in LANGUAGES:
         provenance.tell(
@@ -92,14 +92,13 @@ def layer_cosines(
     cosines = {}
     for given, short_name in short_names.items():
         encoder = Transformer(given, precision=precision)
-        depth = round(up_to * encoder.depth)
         if _holds_usages(table):
-            raw, rows = encode_once(encoder, usages.contexts_of(table), depth)
+            raw, rows = encode_once(encoder, usages.contexts_of(table), encoder.depth)
         else:
-            raw = encoder.by_layer(pair_systems.contexts_of(table), depth)
+            raw = encoder.by_layer(pair_systems.contexts_of(table))
             rows = np.arange(raw.shape[1]).reshape(-1, 2).T  # each context's first target, and then its second
         model = short_name if are_distinct else given
-        standardise = Standardiser(*(by_layer[: depth + 1] for by_layer in Standardiser.fit(encoder, language)))
+        standardise = Standardiser.fit(encoder, language)
         for form, states in [("raw", raw), ("standardised", standardise(raw))]:
             cosines[model, form] = pd.DataFrame([cosines_between(layer, rows) for layer in states]).T
     return cosines

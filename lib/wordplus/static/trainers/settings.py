@@ -39,7 +39,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     "adaptive": {"window": 5, "learning_rate": 0.05, "subwords": True},
 }
 _TYPICAL_TOKENS = 17_000_000
-# Tokens, `sample` and `epochs`, chosen on development data by the `adaptive-search` stage of study-static.
+# Tokens, `sample` and `epochs`, chosen on development items (docs/protocol.md).
 _SEARCHED = np.array([(100_000, 1e-3, 20), (1_000_000, 3e-4, 10), (_TYPICAL_TOKENS, 1e-4, 5)])
 
 
