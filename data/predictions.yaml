@@ -1,4 +1,4 @@
-# What follows if the context matrix is a reflection of the target matrix (notebook 12).
+# What follows if the context matrix is a reflection of the target matrix.
 # Only M3 can tell that account from a plainer one: that grammar needs many directions, whichever they are.
 # The form and the rules are those of claims.yaml. No pilot had scored these contrasts on these corpora.
 - claim: M1
