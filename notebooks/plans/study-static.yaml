@@ -122,7 +122,7 @@
   notebook: study/which_view_to_use
   parameters: {corpus: news, seeds: [1], benchmarks: &advice_benchmarks [google, bats, men, simlex999, stsb, sts2013]}
   grid:
-    - {max_tokens: [17000000], trainer: [fast]}
+    - {max_tokens: [17000000], trainer: [gensim, fast]}
     - {max_tokens: [2000000], trainer: [gensim]}
 
 - name: advice
@@ -131,6 +131,19 @@
   grid:
     - {max_tokens: [2000000], trainer: [fast]}
     - {max_tokens: [300000], trainer: [gensim, fast]}
+
+# Other models with two matrices. docs/protocol.md has the predictions.
+- name: beyond
+  notebook: study/do_other_models_gain
+  parameters:
+    max_tokens: 17000000
+    dim: 300
+    benchmarks: [google, bats, men, simlex999]
+    language_models: []
+  grid:
+    - {corpus: [news], kinds: [[CBOW, hierarchical softmax]]}
+    - {corpus: [wikipedia], kinds: [[skip-gram, GloVe]]}
+    - {kinds: [[]], language_models: [[EleutherAI/pythia-160m, google/flan-t5-small, google/flan-t5-base]]}
 
 # Equal amounts of older fiction, as much as there is in Croatian.
 - name: languages
