@@ -87,7 +87,11 @@
   parameters: {sets: {cosimlex-fi: null}, transformers: *joining_multilingual, static: spacy-fi, precision: auto}
   grid: {language: [fi]}
 
-# A job for each test.
+# A job for each test. The longest come first, and later ones find their development sets in the cache.
+- name: usages
+  notebook: study/learning_or_joining
+  parameters: {test: mcl-wic-fr-test, language: fr, models: [XLM-R large, MiniLM], precision: auto,
+    development: [mcl-wic-fr-dev, mcl-wic-ar-dev, mcl-wic-zh-dev]}
 - name: usages
   notebook: study/learning_or_joining
   parameters: {test: mcl-wic-test, language: en, models: [RoBERTa large, BERT large], precision: auto,
@@ -102,5 +106,13 @@
     development: ["wic-train[0:1]"]}
 - name: usages
   notebook: study/learning_or_joining
+  parameters: {test: mcl-wic-zh-test, language: zh, models: [XLM-R large, MiniLM], precision: auto,
+    development: [mcl-wic-zh-dev, mcl-wic-fr-dev, mcl-wic-ar-dev]}
+- name: usages
+  notebook: study/learning_or_joining
+  parameters: {test: mcl-wic-ar-test, language: ar, models: [XLM-R large, MiniLM], precision: auto,
+    development: [mcl-wic-ar-dev, mcl-wic-fr-dev, mcl-wic-zh-dev]}
+- name: usages
+  notebook: study/learning_or_joining
   parameters: {test: nordiachange, language: "no", models: [XLM-R large, MiniLM], precision: auto,
-    development: [am2ico-dev]}
+    development: [am2ico-dev, mcl-wic-fr-dev, mcl-wic-ar-dev, mcl-wic-zh-dev]}
