@@ -46,21 +46,14 @@
   grid:
     corpus: [gutenberg-all, [wikipedia, wikipedia-2014], news]
 
-# Three small corpora, for claim 5c.
+# Three small corpora for claim 5c, and three large ones for predictions A7 and A8.
 - name: first-component
   notebook: study/does_removing_a_component_help
-  parameters: {seeds: [1, 2, 3], schedule: linear, frequent: 30000}
+  parameters: {schedule: linear, frequent: 30000}
   grid:
-    - {corpus: [classic, gutenberg], max_tokens: [null]}
-    - {corpus: [wikipedia], max_tokens: [17000000]}
-
-# Three large ones, for predictions A7 and A8.
-- name: first-component
-  notebook: study/does_removing_a_component_help
-  parameters: {seeds: [1], schedule: linear, frequent: 30000}
-  grid:
-    corpus: [[wikipedia, wikipedia-2014], gutenberg-all, news]
-    max_tokens: [null]
+    - {corpus: [classic, gutenberg], max_tokens: [null], seeds: [[1, 2, 3]]}
+    - {corpus: [wikipedia], max_tokens: [17000000], seeds: [[1, 2, 3]]}
+    - {corpus: [[wikipedia, wikipedia-2014], gutenberg-all, news], max_tokens: [null], seeds: [[1]]}
 
 # Each rival beside a skip-gram with its window and epochs. The published vectors run only once they have been fetched.
 - name: rivals
