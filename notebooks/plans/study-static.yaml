@@ -37,6 +37,17 @@
       - {min_count: 2}
       - {min_count: 20}
 
+# The models of the trial, and the tiny `classic`. `sat` is reported as not run unless you have its questions.
+- name: sat
+  notebook: study/does_it_help_on_the_sat
+  parameters:
+    corpora: [[classic], [gutenberg-all], [wikipedia, wikipedia-2014], [news]]
+    joined: [gutenberg-all, wikipedia, wikipedia-2014, news]
+    max_tokens: null
+    dim: 300
+    seeds: [1, 2, 3]
+    benchmarks: [sat, u2+u4]
+
 - name: terms
   notebook: study/are_the_terms_typical_and_topical
   parameters:
