@@ -45,7 +45,7 @@ def test_it_was_made_by_one_experiment_as_it_stands_which_shows_every_table(stag
 @pytest.mark.parametrize(
     ("plan", "stage", "part", "download"),
     [
-        ("study-static", "first-component", ["-p", "corpus=classic", "-p", "seeds=1,2,3"], "gutenberg"),
+        ("study-static", "first-component", ["-p", "corpus=classic"], "gutenberg"),
         ("study-context", "systems", ["-p", "language=fi", "-p", "systems=baseline,light"], "cosimlex"),
     ],
     ids=["static", "context"],
