@@ -51,15 +51,17 @@ def test_the_students_overview_keeps_its_figures(student):
 def test_no_link_or_pointer_in_a_copy_leads_to_a_missing_file(tmp_path):
     assert wordplus("init", tmp_path).returncode == 0
     texts = {"glossary.md": (tmp_path / "glossary.md").read_text("utf-8")}
-    for path in tmp_path.glob("*.ipynb"):
-        texts[path.name] = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+    for path in tmp_path.rglob("*.ipynb"):
+        texts[path.relative_to(tmp_path)] = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
     named = []
     for name, text in texts.items():
         links = re.findall(r"\]\((?!https?:)([^)#\s]+\.\w+)[)#]", text)
         pointers = re.findall(r"(?<![\w/])(?:docs|data|lib)/[\w/.-]*\w", text)
-        named += [(name, target) for target in links + pointers]
+        named += [(name, target) for target in links]
+        if (tmp_path / name).parent == tmp_path:  # an experiment may name a file of the project
+            named += [(name, target) for target in pointers]
     assert named
-    assert [(name, target) for name, target in named if not (tmp_path / target).exists()] == []
+    assert [(name, target) for name, target in named if not ((tmp_path / name).parent / target).exists()] == []
 
 
 @pytest.fixture
