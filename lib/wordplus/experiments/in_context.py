@@ -93,7 +93,7 @@ def layer_cosines(
     for given, short_name in short_names.items():
         encoder = Transformer(given, precision=precision)
         if _holds_usages(table):
-            raw, rows = encode_once(encoder, usages.contexts_of(table), encoder.depth)
+            raw, rows = encode_once(encoder, usages.contexts_of(table))
         else:
             raw = encoder.by_layer(pair_systems.contexts_of(table))
             rows = np.arange(raw.shape[1]).reshape(-1, 2).T  # each context's first target, and then its second

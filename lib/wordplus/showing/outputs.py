@@ -9,7 +9,6 @@ from IPython.display import display
 
 from wordplus.errors import InputError
 from wordplus.scoring.results import unseen_note
-from wordplus.scoring.scoreboard import with_sides
 from wordplus.static.space import as_words
 from wordplus.storage import files, paths, provenance, tables
 
@@ -71,7 +70,7 @@ def published(name: str, *stages: str, like: pd.DataFrame | None = None) -> pd.D
             f"No published table {name!r} in {', '.join(stages) or 'any stage'}. `make study` writes them."
         )
     parts = [tables.read_csv(path).assign(stage=path.parent.name) for path in found]
-    table = with_sides(pd.concat(parts, ignore_index=True))
+    table = pd.concat(parts, ignore_index=True)
     if like is not None and (lacking := {*like, *like.get("contrast", [])} - {*table, *table.get("contrast", [])}):
         raise InputError(f"The published {name!r} lacks {', '.join(sorted(lacking))}. Run its stage again.")
     if "corpus" in table:
